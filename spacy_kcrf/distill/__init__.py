@@ -1,0 +1,1 @@
+"""Teaching the CRF with a fine-tuned transformer. Needs the `distill` extra."""

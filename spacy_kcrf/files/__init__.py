@@ -1,0 +1,1 @@
+"""Reading reviews, writing results, and the envelope of saved formats."""
