@@ -11,18 +11,20 @@ from ..records import VERDICTS, Mention, Review
 from .columns import Columns
 from .conll import CONLL_SUFFIXES, conll_records
 from .json_records import JSON_SUFFIXES, Record, is_json, json_records
-from .reviews import ReviewBuilder
+from .reviews import USUAL_COLUMNS, ReviewBuilder
 from .sources import SURROGATE, Notify, ignore, input_files, open_source
 
 LABELLED_SUFFIXES = (*JSON_SUFFIXES, *CONLL_SUFFIXES, ".txt", ".tsv")
 SPAN_FIELDS = ("spans", "entities", "label", "labels")
 
 
-def read_labelled(path: Path | str, *, notify: Notify = ignore) -> Iterator[Review]:
+def read_labelled(
+    path: Path | str, *, columns: Columns = USUAL_COLUMNS, notify: Notify = ignore
+) -> Iterator[Review]:
     """Yield the reviews of a file or folder, with their mentions in text order."""
     path = Path(path)
     for file in input_files(path, LABELLED_SUFFIXES, notify):
-        yield from _read_file(file, path, notify)
+        yield from _read_file(file, path, columns, notify)
 
 
 def review_line(review: Review) -> str:
@@ -50,11 +52,13 @@ def review_line(review: Review) -> str:
     return line
 
 
-def _read_file(file: Path, root: Path, notify: Notify) -> Iterator[Review]:
+def _read_file(
+    file: Path, root: Path, columns: Columns, notify: Notify
+) -> Iterator[Review]:
     with open_source(file) as source:
         text = source.text(notify)
         records = json_records(text) if is_json(text) else conll_records(text)
-        builder = ReviewBuilder(source, file, root, Columns())
+        builder = ReviewBuilder(source, file, root, columns)
         declined, has_labels = 0, False
         for line, record in builder.checked((n, _renamed(r)) for n, r in records):
             fields = _lower_keys(record)
