@@ -49,6 +49,15 @@ def column_key(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold()) or name.strip()
 
 
+def header_evidence(cells: Iterable[str], keys: Collection[str]) -> int:
+    """How surely these cells are a header; 0 if they hold none of `keys`."""
+    found = {column_key(cell[:100]) for cell in cells}
+    if found.isdisjoint(keys):
+        return 0
+    usual = found.intersection((*keys, *ID_NAMES, *PRODUCT_NAMES, *CATEGORY_NAMES))
+    return 2 * len(usual) - len(usual.intersection(LIKELY_TEXT_NAMES))
+
+
 def find_layout(names: Collection[str], columns: Columns, source: str) -> Layout:
     """Choose among `names`, and ask where two could hold the text."""
 

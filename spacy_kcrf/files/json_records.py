@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+from .columns import CATEGORY_NAMES, PRODUCT_NAMES, SURE_TEXT_NAMES, column_key
 from .sources import MAX_RECORD_LENGTH, Text
 
 MAX_NESTING = 100
@@ -13,6 +14,8 @@ PIECE_LENGTH = 1 << 16
 LINES_SUFFIXES = (".jsonl", ".ndjson")
 JSON_SUFFIXES = (*LINES_SUFFIXES, ".json")
 JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[{"\]])')
+ENVELOPES = ("reviews", "data", "items", "records", "results", "rows")
+SHARED_NAMES = (*PRODUCT_NAMES, *CATEGORY_NAMES)
 CONTENT = re.compile(r"\S")
 DECODER = json.JSONDecoder(strict=False)  # a raw tab in a string has one meaning
 
@@ -42,13 +45,19 @@ def json_records(text: Text) -> Iterator[tuple[int, Record]]:
 
 
 def _unwrap(value: Any) -> list[Any]:
-    """Open the envelope of an export such as {"count": 2, "reviews": [...]}."""
-    if isinstance(value, dict) and "text" not in value:
-        for key in ("reviews", "data", "items", "records", "results", "rows"):
-            inner = value.get(key)
-            if isinstance(inner, list):
-                return inner
-    return [value]
+    """Open the envelope of an export such as {"product": "A", "reviews": [...]}."""
+    if not isinstance(value, dict) or "text" in value:
+        return [value]
+    lists = [
+        key
+        for key in value
+        if key.lower() in ENVELOPES and isinstance(value[key], list)
+    ]
+    if not lists or any(column_key(key) in SURE_TEXT_NAMES for key in value):
+        return [value]
+    shared = {key: value[key] for key in value if column_key(key) in SHARED_NAMES}
+    records = ({"text": r} if isinstance(r, str) else r for r in value[lists[0]])
+    return [shared | r if isinstance(r, dict) else r for r in records]
 
 
 def _is_too_deep(value: Any) -> bool:

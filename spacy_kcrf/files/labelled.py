@@ -157,6 +157,7 @@ def _mention(span: Any, text: str) -> Mention:
 
 
 def _offsets(start: Any, end: Any, text: str) -> tuple[int, int]:
+    start, end = (int(n) if str(n).isdecimal() else n for n in (start, end))
     if not all(type(n) in (int, float) and n % 1 == 0 for n in (start, end)):
         raise InputError(
             f"a span's start and end must be whole numbers, but are {start!r:.20} "

@@ -10,16 +10,21 @@ import zlib
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from math import inf
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, TYPE_CHECKING, cast
 
 from ..errors import InputError
+
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
 
 Notify = Callable[[str], None]
 
 STANDARD_INPUT = Path("-")
 MAX_RECORD_LENGTH = 32_000_000  # characters
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]  # strictest first
+MAX_MESS = 0.2  # charset-normalizer's own limit
 SAMPLE_BYTES = 1 << 16
 SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -55,13 +60,18 @@ class Source:
     def text(self, notify: Notify) -> "Text":
         from charset_normalizer import from_bytes
 
-        match = from_bytes(
-            self._sample(), cp_isolation=ENCODINGS, preemptive_behaviour=False
-        ).best()
-        if match is None:
+        # The library's own ranking takes some valid UTF-8 for Windows-1252.
+        matches = from_bytes(
+            self._sample(),
+            threshold=inf,
+            cp_isolation=ENCODINGS,
+            preemptive_behaviour=False,
+        )
+        match = min(matches, key=lambda m: ENCODINGS.index(m.encoding), default=None)
+        if match is None or _is_garbled(match):
             raise InputError(
-                f"{self.name} is not text in UTF-8, UTF-16 or Windows-1252. "
-                "Save it as UTF-8 CSV or JSON Lines."
+                f"{self.name} is not text in UTF-8, Windows-1252, or UTF-16 with a "
+                "byte-order mark. Save it as UTF-8 CSV or JSON Lines."
             )
         if match.encoding == "cp1252":
             notify(f"{self.name} is not UTF-8, and was read as Windows-1252.")
@@ -99,10 +109,11 @@ class Text:
         reader = io.TextIOWrapper(
             _Borrowed(self.source.file), self.encoding, "surrogateescape", newline=""
         )
-        line = 1
+        line, at_start = 1, True
         while piece := reader.readline(size):
             if not piece.isascii():
-                piece = piece.removeprefix("\ufeff")  # joined files have several
+                if at_start:  # joined files have several marks
+                    piece = piece.removeprefix("\ufeff")
                 if SURROGATE.search(piece):
                     raise self.source.error(
                         line,
@@ -110,7 +121,15 @@ class Text:
                         "are. Save the whole file as UTF-8.",
                     )
             yield piece
-            line += piece.endswith(("\n", "\r"))
+            at_start = piece.endswith(("\n", "\r"))
+            line += at_start
+
+
+def _is_garbled(match: "CharsetMatch") -> bool:
+    """Windows-1252 decodes almost any bytes; UTF-8 decodes UTF-16 with no BOM."""
+    text = str(match)
+    messy = match.encoding == "cp1252" and match.chaos > MAX_MESS
+    return messy or text.count("\0") > 2 + len(text) / 3
 
 
 class _Borrowed(io.BytesIO):

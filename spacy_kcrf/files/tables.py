@@ -6,14 +6,19 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from importlib import import_module
 from itertools import chain, islice, repeat
 from types import ModuleType
+from typing import Any
 
 from ..errors import InputError
-from .columns import column_key
+from .columns import header_evidence
 from .sources import MAX_RECORD_LENGTH, Notify, Source, Text
 
 DELIMITED_SUFFIXES = (".csv", ".tsv")
 DELIMITERS = ",;\t|"
 HEADER_WITHIN = 50  # rows
+QUOTED_SAMPLE = 200  # lines
+QUOTED_CELL = re.compile(
+    r'(?<![^\t\r\n])"(?:[^"]|"")*+(?:"(?![^\t\r\n])|(?<=[\r\n])\Z)'
+)
 ZIP_SIGNATURE = b"PK\x03\x04"
 OLD_EXCEL_SIGNATURE = b"\xd0\xcf\x11\xe0"
 
@@ -73,13 +78,25 @@ def delimited_rows(
     dialect = Detector().detect(header, delimiters=DELIMITERS) if header else None
     # With a single column, no character separates anything.
     delimiter = (dialect and dialect.delimiter) or "\x1f"
-    return _keyed(_split(text, skipped, delimiter), text.source, "line", short_rows)
+    quoted = delimiter != "\t" or _quotes_cells(islice(text.lines(), skipped, None))
+    rows = _split(text, skipped, delimiter, quoted)
+    return _keyed(rows, text.source, "line", short_rows)
 
 
-def _split(text: Text, skipped: int, delimiter: str) -> Iterator[Row]:
+def _quotes_cells(lines: Iterable[str]) -> bool:
+    """Excel quotes cells in TSV, and doubles quotation marks. Other programs do not."""
+    sample = "".join(islice((line for line in lines if '"' in line), QUOTED_SAMPLE))
+    return '"' not in QUOTED_CELL.sub("", sample)
+
+
+def _split(text: Text, skipped: int, delimiter: str, quoted: bool) -> Iterator[Row]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_LENGTH))
-    lines = islice(text.lines(), skipped, None)
-    reader = csv.reader(lines, delimiter=delimiter, strict=True)
+    reader = csv.reader(
+        islice(text.lines(), skipped, None),
+        delimiter=delimiter,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+        strict=True,
+    )
     line = skipped + 1
     try:
         for cells in reader:
@@ -94,23 +111,25 @@ def _split(text: Text, skipped: int, delimiter: str) -> Iterator[Row]:
 
 
 def workbook_rows(source: Source, keys: Collection[str], notify: Notify) -> Rows:
-    """Yield (row number, row) from each sheet whose header has one of `keys`."""
+    """Yield (row number, row) from the sheets whose header fits `keys` best."""
     openpyxl = import_extra("openpyxl", source)
     try:
         book = openpyxl.load_workbook(source.file, read_only=True, data_only=True)
-        tables = {}
-        for sheet in book.worksheets:
-            sheet.reset_dimensions()  # some programs state a wrong size
-            rows = enumerate(map(_as_text, sheet.iter_rows(values_only=True)), 1)
-            tables[sheet.title] = (list(islice(rows, HEADER_WITHIN)), rows)
-        headers = {name: _find_header(head, keys) for name, (head, _) in tables.items()}
-        chosen = {name: row for name, row in headers.items() if row is not None}
-        if len(chosen) > 1:
-            notify(f"{source.name}: read the sheets {', '.join(chosen)}.")
-        first = next(iter(tables))
-        for name, header in (chosen or {first: _widest(tables[first][0])}).items():
-            head, rest = tables[name]
-            yield from _keyed(chain(head[header:], rest), source, "row")
+        sheets = [
+            _Sheet(sheet, keys)
+            for sheet in book.worksheets
+            if sheet.sheet_state == "visible"
+        ]
+        sheets = [sheet for sheet in sheets if any(map(_width, sheet.head))]
+        best = max((sheet.evidence for sheet in sheets), default=0)
+        chosen = [sheet for sheet in sheets if sheet.evidence == best][
+            : None if best else 1
+        ]
+        if len(sheets) > 1:
+            titles = ", ".join(f'"{sheet.title}"' for sheet in chosen)
+            notify(f"{source.name}: of its {len(sheets)} sheets, read {titles}.")
+        for sheet in chosen:
+            yield from _keyed(sheet.rows, source, "row")
     except InputError:
         raise
     except Exception as error:  # zip, XML and openpyxl share no base class
@@ -118,6 +137,21 @@ def workbook_rows(source: Source, keys: Collection[str], notify: Notify) -> Rows
             f"{source.name} is not a readable .xlsx workbook ({error}). "
             "Save it again, or unpack it if it is a zip archive."
         ) from None
+
+
+class _Sheet:
+    def __init__(self, sheet: Any, keys: Collection[str]) -> None:
+        sheet.reset_dimensions()  # some programs state a wrong size
+        rows = enumerate(map(_as_text, sheet.iter_rows(values_only=True)), 1)
+        self.title: str = sheet.title
+        self.head = list(islice(rows, HEADER_WITHIN))
+        header = _find_header(self.head, keys)
+        self.evidence = (
+            0 if header is None else header_evidence(self.head[header][1], keys)
+        )
+        self.rows = chain(
+            self.head[_widest(self.head) if header is None else header :], rows
+        )
 
 
 def _as_text(values: Sequence[object]) -> list[str]:
@@ -134,14 +168,18 @@ def _roughly_split(lines: Iterable[str]) -> list[Row]:
 
 
 def _find_header(rows: Sequence[Row], keys: Collection[str]) -> int | None:
-    """The index of the header. A title such as "Reviews" yields to a wider row."""
-    named = [
-        index
-        for index, (_, cells) in enumerate(rows)
-        if any(column_key(cell) in keys for cell in cells)
-    ]
-    wide = [index for index in named if _width(rows[index]) > 1]
-    return next(iter(wide or named), None)
+    """The index of the row that is most surely the header, if any names a key.
+
+    A weak name such as "review" may also be a title, or a value under a header.
+    """
+    best, header = (0, True), None
+    for index, row in enumerate(rows):
+        evidence = header_evidence(row[1], keys)
+        is_wide = _width(row) > 1
+        continues_table = index and is_wide and _width(rows[index - 1]) >= _width(row)
+        if (evidence, is_wide) > best and not (evidence == 1 and continues_table):
+            best, header = (evidence, is_wide), index
+    return header
 
 
 def _widest(rows: Sequence[Row]) -> int:
@@ -172,7 +210,7 @@ def _keyed(
         if unit == "line" and (spills or cut):
             raise source.error(
                 number,
-                f"this row has {len(cells)} cells, and the header has {len(names)}. "
+                f"this row has {len(cells)} cell(s), and the header has {len(names)}. "
                 "Put quotation marks around a cell that holds the separator or a "
                 "line break.",
             )
