@@ -12,7 +12,8 @@ from ..files.spreadsheet import read_rows
 from .names import Name, Reading, read_name
 from .vocabulary import PIECE, glue, vocabulary
 
-CLEAR_MAJORITY = 0.8  # of the mentions that state a part, for those that leave it out
+# The share of the mentions that state a part which decides it for the others.
+MAJORITY = {"brand": 0.8, "line": 0.8, "kind": 0.5}
 COMMON_SPELLING = 0.1  # of the most frequent spelling's count
 
 
@@ -108,7 +109,7 @@ def _complete(
 ) -> dict[str, Name]:
     """Fill in the parts that each name leaves out, one part at a time."""
     names = {text: reading.name for text, reading in readings.items()}
-    for part in ("brand", "line", "kind"):
+    for part in MAJORITY:
         stated: dict[Name, Counter[str]] = defaultdict(Counter)
         for text, name in names.items():
             if (value := getattr(name, part)) is not None:
@@ -118,7 +119,7 @@ def _complete(
             votes = stated.get(name._replace(kind=None))
             if votes and _may_complete(name, part, readings[text], text in proper):
                 ((value, count),) = votes.most_common(1)
-                if count >= CLEAR_MAJORITY * votes.total():
+                if count > MAJORITY[part] * votes.total():
                     names[text] = name._replace(**{part: value})
         if part == "line":
             names = {
@@ -140,8 +141,9 @@ def _shortenings(name: Name, part: str) -> set[Name]:
 def _may_complete(name: Name, part: str, reading: Reading, is_proper: bool) -> bool:
     if getattr(name, part) is not None or not (name.model or name.line):
         return False
-    if part == "line":
-        return bool(name.brand and re.search(r"\d", name.model))
+    is_numbered_model = bool(name.brand and re.search(r"\d", name.model))
+    if is_numbered_model or part == "line":
+        return is_numbered_model
     # A "board" is no "Yamaha board", and a "baby" no "baby monitor".
     return is_proper and (reading.stands_alone or bool(name.brand or name.line))
 
@@ -169,15 +171,11 @@ def _title(
     least = COMMON_SPELLING * max(spellings.values())
 
     def merit(text: str) -> tuple[object, ...]:
+        usual = spellings[text], -len(text), text
         if generic:
-            return spellings[text], -len(text), text
-        detail = readings[text].detail
-        return (
-            spellings[text] >= least,
-            detail,
-            not text.islower(),
-            spellings[text],
-            text,
-        )
+            return usual
+        is_common = spellings[text] >= least
+        return is_common, readings[text].detail, not text.islower(), *usual
 
-    return " ".join(html.unescape(max(spellings, key=merit)).split())
+    title = " ".join(html.unescape(max(spellings, key=merit)).split())
+    return title.strip(" ,;:/-") or title

@@ -4,7 +4,7 @@ import html
 import re
 from typing import NamedTuple
 
-from .vocabulary import Word, glue, singular, vocabulary
+from .vocabulary import NAMING_ROLES, Word, glue, singular, vocabulary
 
 LONGEST_NAME = 200  # characters; what follows cannot tell devices apart
 SPECIFICATION = re.compile(
@@ -15,7 +15,9 @@ INCHES = re.compile(
 )
 MEASURE = re.compile(r"(?i)\b[\d.]+ ?(?:mm|cm|ft|v|w|hz|ghz)\b")
 CODE = re.compile(r"(?i)[a-z]-?\d|\d[a-z]")
+NETWORK = re.compile(r"[2-5]g(lte)?")
 CAPITALISED = re.compile(r"[^\W\d_]*[A-Z][^\W\d_]*")
+ACCESSORIES = ("headphone", "headset", "microphone")  # "iPhone earbuds" are no iPhone
 PLATFORM_MAKERS = ("apple", "google", "microsoft")
 
 
@@ -39,7 +41,7 @@ class Reading(NamedTuple):
     is_known: bool  # it holds a brand, line or platform
     is_marked: bool  # its model has a capital or a code, as proper names do
     stands_alone: bool  # its model means something with no brand: not "7" or "Pro"
-    detail: int  # one each for a brand and a series, less one for each spare word
+    detail: int  # one each for a brand and a series, less spare and shortened words
 
 
 def read_name(text: str) -> Reading:
@@ -54,12 +56,17 @@ def read_name(text: str) -> Reading:
         name, model = _platform(words, kinds), words
     else:
         name, model = _product(words, kinds, sizes)
-    capitalised = {singular(word.casefold()) for word in CAPITALISED.findall(plain)}
+    unmeasured = MEASURE.sub(" ", plain)
+    capitalised = {singular(w.casefold()) for w in CAPITALISED.findall(unmeasured)}
     spare = len(written) - len(_lacking(words, "carrier")) + len(sizes) + specifications
+    letters = re.sub(r"[\W_]", "", plain.casefold())
+    spare += sum(
+        w.text not in letters for w in _having(words, *NAMING_ROLES, "platform")
+    )
     return Reading(
         name if any(name) else Name(" ".join(text.casefold().split())),
         is_known=bool(_having(words, "brand", "carrier", "series", "line", "platform")),
-        is_marked=bool(CODE.search(MEASURE.sub(" ", plain)))
+        is_marked=bool(CODE.search(unmeasured))
         or any(word.text in capitalised for word in _having(model, "other")),
         stands_alone=_stands_alone(model),
         detail=len({word.role for word in _having(words, "brand", "series")}) - spare,
@@ -76,6 +83,8 @@ def _product(
     model = _lacking(words, "brand", "carrier", "series")
     brand = _joined(sorted(makers, key=lambda word: word.text))
     line = None
+    if lines and any(word.text in ACCESSORIES for word in kinds):
+        model, kinds = model + kinds, []
     if lines:  # what comes before it goes last: "mini iPad", "4th generation iPad"
         start = model.index(lines[0])
         line, model = lines[0].text, model[start + 1 :] + model[:start]
@@ -151,6 +160,8 @@ def _starts_with_brand(model: list[Word]) -> bool:
 
 def _stands_alone(model: list[Word]) -> bool:
     letters = [word for word in _lacking(model, "variant") if not _is_number(word)]
+    if NETWORK.fullmatch(glue([word.text for word in model])):
+        return False
     if any(map(_is_number, model)):
         return bool(letters)
     return any(len(word.text) > 2 for word in _lacking(letters, "plain"))
