@@ -1,0 +1,1 @@
+"""Set expansion: candidates, the corpus index, and a module per ranking method."""
