@@ -14,7 +14,7 @@ from .vocabulary import PIECE, glue, vocabulary
 
 # The share of the mentions that state a part which decides it for the others.
 MAJORITY = {"brand": 0.8, "line": 0.8, "kind": 0.5}
-COMMON_SPELLING = 0.1  # of the most frequent spelling's count
+COMMON_SPELLING = 0.25  # of the most frequent spelling's count
 
 
 class Device(NamedTuple):
@@ -178,4 +178,4 @@ def _title(
         return is_common, readings[text].detail, not text.islower(), *usual
 
     title = " ".join(html.unescape(max(spellings, key=merit)).split())
-    return title.strip(" ,;:/-") or title
+    return title.strip(" .,;:/-") or title

@@ -11,7 +11,7 @@ SPECIFICATION = re.compile(
     r"(?i)\b(?:\d+ ?(?:gb|gigs?|tb|mp)|(?:32|64)[- ]?bits?|x64|(?:720|1080)p)\b"
 )
 INCHES = re.compile(
-    r"""(?i)(?<![\d.])(\d+(?:\.\d+)?) ?(?:["”″]|''|-? ?inch(?:es)?\b)"""
+    r"""(?i)(?<![\d.])(\d+(?:\.\d+)?) ?(?:["”″]|''|-? ?in(?:ch|ches)?\b(?!-))"""
 )
 MEASURE = re.compile(r"(?i)\b[\d.]+ ?(?:mm|cm|ft|v|w|hz|ghz)\b")
 CODE = re.compile(r"(?i)[a-z]-?\d|\d[a-z]")
@@ -79,8 +79,10 @@ def _product(
     lines, series = _having(words, "line"), _having(words, "series")
     makers = _having(words, "brand")
     owners = [Word(word.owner) for word in lines + series if word.owner]
-    makers = makers or owners[:1] or _having(words, "carrier")
     model = _lacking(words, "brand", "carrier", "series")
+    makers = makers or owners[:1]
+    if not makers and not (lines or _has_code(model)):  # a "Verizon S3" is an S3
+        makers = _having(words, "carrier")
     brand = _joined(sorted(makers, key=lambda word: word.text))
     line = None
     if lines and any(word.text in ACCESSORIES for word in kinds):
@@ -97,20 +99,22 @@ def _product(
 
     exact = _having(kinds, "kind")
     is_model = bool(lines) or any(map(_is_number, model))
-    if exact:
-        kind = exact[0].owner if is_model else _joined(exact)
-    elif is_model or line is not None or (model and brand):
-        kind = None
-    else:
-        kind = (makers[0].owner if makers else None) or _joined(kinds)
+    if is_model:
+        kind = exact[0].owner if exact else None
+    elif line is not None or (model and brand):
+        kind = _joined(exact)
+    elif makers and makers[0].owner and not exact:
+        kind = makers[0].owner
+    else:  # a "mobile device" is not always a mobile
+        kind = _joined(kinds)
     return Name(glue([word.text for word in model]), brand, line, kind), model
 
 
 def _platform(words: list[Word], kinds: list[Word]) -> Name:
     """An Android phone is not Android, nor an Android tablet: every word counts."""
     words = [word for word in words if word.text not in PLATFORM_MAKERS]
-    parts = _lacking(words, "brand") + _having(words, "brand") + _having(kinds, "kind")
-    return Name(glue([word.text for word in parts]))
+    parts = _lacking(words, "brand") + _having(words, "brand") + kinds
+    return Name(glue([word.text for word in parts if word.role != "software"]))
 
 
 def _having(words: list[Word], *roles: str) -> list[Word]:
@@ -129,6 +133,10 @@ def _is_number(word: Word) -> bool:
     return word.text[:1].isdigit()
 
 
+def _has_code(model: list[Word]) -> bool:
+    return any(map(_is_number, model)) and _stands_alone(model)
+
+
 def _without_fillers(words: list[Word]) -> list[Word]:
     kept = _lacking(words, "filler")
     # "A" is a letter of the model in "A6000".
@@ -140,9 +148,13 @@ def _without_fillers(words: list[Word]) -> list[Word]:
 def _split_kinds(words: list[Word]) -> tuple[list[Word], list[Word]]:
     """Take the nouns off the end: "Nikon D90" and "DSLR camera"."""
     end = len(words)
-    while end and words[end - 1].role in ("kind", "vague"):
+    while end and words[end - 1].role in ("kind", "vague", "software"):
         end -= 1
-    return words[:end], words[end:]
+    name, kinds = words[:end], words[end:]
+    for index, word in enumerate(name[:-1]):  # "tablet Galaxy Note"
+        if word.role == "kind" and name[index + 1].role in NAMING_ROLES:
+            return name[:index] + name[index + 1 :], [word, *kinds]
+    return name, kinds
 
 
 def _starts_with_brand(model: list[Word]) -> bool:

@@ -2,7 +2,7 @@
 
 const VERDICTS = ["works", "fails", "unknown"];
 const HEADINGS = { works: "Works", fails: "Fails", unknown: "Unknown" };
-const FIRST = { products: 10, worst: 5, named: 8, generic: 3, sentences: 10 };
+const FIRST = { products: 10, worst: 6, named: 8, generic: 3, sentences: 10 };
 const MORE = 50;
 
 const byId = (id) => document.getElementById(id);
@@ -17,8 +17,9 @@ const products = readJson("products").map((product, block) => {
   product.key = squash(product.name);
   product.rows = product.rows.map(
     ([name, works, fails, unknown, risk, generic, likely, names], index) => ({
-      product, index, name, works, fails, unknown, risk, generic, likely, names,
+      product, index, name, works, fails, unknown, risk, generic, names,
       total: works + fails + unknown,
+      likely: likely && !generic,
     }),
   );
   return product;
@@ -89,13 +90,13 @@ function drawCount(row, verdict, body) {
   return element("td", { class: "count" }, button);
 }
 
-function drawRow(row, longest, withProduct) {
+function drawRow(row, withProduct) {
   const name = element("th", { scope: "row" }, row.name);
   if (withProduct) name.append(element("small", {}, `with ${row.product.name}`));
   const bar = element("div", { "aria-hidden": true });
   for (const verdict of VERDICTS.filter((verdict) => row[verdict])) {
     const part = bar.appendChild(element("span", { class: `fill ${verdict}` }));
-    part.style.width = `${(100 * row[verdict]) / longest}%`;
+    part.style.setProperty("--count", row[verdict]);
   }
   const body = element("tbody", {});
   const counts = VERDICTS.map((verdict) => drawCount(row, verdict, body));
@@ -112,13 +113,18 @@ function drawTable(kind, title, rows, withProduct = false) {
   const head = element("tr", { class: "row" },
     element("th", { scope: "col" }, title), element("td", { class: "bar" }), ...headings);
   const table = element("table", { class: kind, "aria-label": title }, element("thead", {}, head));
-  const longest = rows.reduce((most, row) => Math.max(most, row.total), 0);
+  let longest = 0; // of the rows drawn so far
+  function drawToScale(row) {
+    longest = Math.max(longest, row.total);
+    table.style.setProperty("--longest", longest);
+    return drawRow(row, withProduct);
+  }
   const noun = kind === "generic" ? "noun" : "device";
-  return [table, paged(table, rows, FIRST[kind], noun, (row) => drawRow(row, longest, withProduct))];
+  return [table, paged(table, rows, FIRST[kind], noun, drawToScale)];
 }
 
 function drawProduct({ product, rows }, order) {
-  const worst = rows.filter((row) => order === "risk" && row.likely && !row.generic);
+  const worst = rows.filter((row) => order === "risk" && row.likely);
   const named = rows.filter((row) => !row.generic && !worst.includes(row));
   return element("section", { class: "product" },
     element("h2", {}, product.name, " ", element("small", {}, counted(product.reviews, "review"))),
@@ -132,12 +138,13 @@ function drawProduct({ product, rows }, order) {
 /** What a row sorts by, highest first. Rows that are no worry go by their mentions. */
 function weight(row, order) {
   if (order === "risk") return row.likely ? row.risk : 0;
-  return order === "name" ? 0 : row[order];
+  return row[order];
 }
 
 function compare(a, b, order) {
-  const byCounts = order === "name" ? 0 : weight(b, order) - weight(a, order) || b.total - a.total;
-  return byCounts || collator.compare(a.name, b.name);
+  const byName = collator.compare(a.name, b.name);
+  if (order === "name") return byName;
+  return weight(b, order) - weight(a, order) || b.total - a.total || b.fails - a.fails || byName;
 }
 
 /** A product's rows that hold every word of the search, and the sums it sorts by. */
@@ -150,7 +157,7 @@ function matching(product, words) {
   const sums = { product, rows, name: product.name, likely: true, risk: 0, total: 0, works: 0, fails: 0 };
   for (const row of rows) {
     for (const count of ["total", "works", "fails"]) sums[count] += row[count];
-    if (row.likely && !row.generic) sums.risk = Math.max(sums.risk, row.risk);
+    if (row.likely) sums.risk = Math.max(sums.risk, row.risk);
   }
   return [sums];
 }
@@ -161,7 +168,7 @@ function draw() {
   const inOrder = (items) => items.sort((a, b) => compare(a, b, order));
   const found = inOrder(products.flatMap((product) => matching(product, words)));
   const sections = [];
-  const worst = found.flatMap(({ rows }) => rows.filter((row) => row.likely && !row.generic));
+  const worst = found.flatMap(({ rows }) => rows.filter((row) => row.likely));
   if (order === "risk" && worst.length && found.length > 1) {
     sections.push(element("section", { id: "overview" },
       element("h2", {}, "Across all products"),

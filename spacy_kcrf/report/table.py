@@ -18,6 +18,7 @@ from .tally import MAX_SENTENCES, Sentence, Tally
 COLUMNS = ("product", "device", "generic", *VERDICTS, "risk", "likely_incompatible")
 FORMATS = (".html", ".htm", ".csv", ".json")
 PRECEDENCE = ("fails", "works", "unknown")  # within one review, for one device
+IGNORED = "(ignore)"  # the alias of a name that is no device
 Z = 1.96
 BENEFIT_OF_DOUBT = 2  # reviews, assumed to say "works"
 LIKELY_RISK = 0.1
@@ -58,12 +59,13 @@ class Row:
 
     @property
     def likely_incompatible(self) -> bool:
-        return self.risk >= LIKELY_RISK
+        """Failures are a third of the stated outcomes, and too many to be chance."""
+        return 2 * self.fails >= self.works and self.risk >= LIKELY_RISK
 
 
 @dataclass(frozen=True)
 class Report:
-    """`rows` are in order of falling risk. `reviews` counts each product's reviews."""
+    """The `rows`, likeliest incompatibility first, and each product's `reviews`."""
 
     rows: list[Row]
     reviews: dict[str, int]
@@ -75,6 +77,7 @@ class Report:
         rows = _rows(tally, aliases)
         rows.sort(
             key=lambda row: (
+                not row.likely_incompatible,
                 -row.risk,
                 -(row.works + row.fails + row.unknown),
                 row.product,
@@ -166,4 +169,8 @@ def _rows(tally: Tally, aliases: Mapping[str, str] | None) -> list[Row]:
                     (position, verdict, sentences[index])
                     for position, sentences in tally.examples[claims]
                 ]
-    return [counts.row(*key) for key, counts in table.items()]
+    return [
+        counts.row(product, device)
+        for (product, device), counts in table.items()
+        if device.name.casefold() != IGNORED
+    ]

@@ -10,6 +10,7 @@ from importlib.resources import files
 from typing import NamedTuple
 
 PIECE = re.compile(r"\d+(?:\.\d+)*|[^\W\d_]+")
+RUN_ON = re.compile(r"^(?:my|the|in|a)")  # "myKindle"
 NUMERALS = {"ii": "2", "iii": "3", "iv": "4", "two": "2", "three": "3", "four": "4"}
 ORDINALS = {"first": "1", "second": "2", "third": "3", "fourth": "4", "fifth": "5"}
 NAMING_ROLES = ("brand", "series", "line")
@@ -113,7 +114,10 @@ class Vocabulary:
                     return first + self.phrases[rest]
                 if rest == "s":
                     return [*first, Word(rest)]
-        if SHORTEST_MISSPELT <= len(piece) < 20:
+        unprefixed = self.phrases.get(RUN_ON.sub("", piece))
+        if unprefixed and unprefixed[0].role in NAMING_ROLES and len(piece) > 5:
+            return unprefixed
+        if SHORTEST_MISSPELT - 1 <= len(piece) < 20:
             for slip in _slips(piece):
                 if slip in self.slips and self.slips[slip][0].text[0] == piece[0]:
                     return self.slips[slip]

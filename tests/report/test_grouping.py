@@ -43,7 +43,8 @@ NAMED = [
     ["Zorblax H4n", "H4n recorder"],
     ["Windows 7", "Win7", "Windows 7 64-bit"],
     ["Windows 7 laptop"],
-    ["Android"],
+    ["Android", "Android OS"],
+    ["Android devices"],
     ["Android phone", "android smartphones"],
     ["Android tablet"],
     ["Sony"],
@@ -57,6 +58,7 @@ NAMED = [
 GENERIC = [
     ["phone", "Phones", "cell phone", "smartphone"],
     ["tablet"],
+    ["mobile device"],
     ["TV", "tvs", "television"],
     ["MP3 player"],
     ["board", "boards"],

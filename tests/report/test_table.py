@@ -95,6 +95,21 @@ def test_batches_merge_into_the_same_report(tagged, texts, size):
     ]
 
 
+def test_a_few_failures_among_many_successes_are_no_incompatibility(tagged):
+    rows = build_report(
+        tagged(*["[iPad]-", *["[iPad]+"] * 3] * 50, *["[Wii]-"] * 2)
+    ).rows
+    assert [(r.device, r.likely_incompatible) for r in rows] == [
+        ("Wii", True),
+        ("iPad", False),
+    ]
+
+
+def test_an_alias_can_leave_a_name_out(tagged):
+    report = build_report(tagged("[WR9]- and [iPad]+"), aliases={"wr9": "(ignore)"})
+    assert counts(report) == [("Card", "iPad", 1, 0, 0)]
+
+
 def test_csv_and_json_hold_the_same_table(tagged, tmp_path):
     report = build_report(tagged("A [Café X1]- fails.", "[Café X1]-", product="=1+1"))
     report.write(tmp_path / "a.CSV")
