@@ -26,3 +26,4 @@ class Review(NamedTuple):
     product: str | None = None
     mentions: tuple[Mention, ...] = ()
     unlabelled: tuple[tuple[int, int], ...] = ()
+    category: str | None = None

@@ -20,3 +20,10 @@ WorkerCount = Annotated[int, Option("--workers", min=1, help="Processes to use."
 Scheduler = Annotated[
     str | None, Option(help="The address of a Dask scheduler to run on.")
 ]
+Threshold = Annotated[
+    float | None,
+    Option(min=0, max=1, help="Lower finds more mentions, higher makes fewer errors."),
+]
+MaxLength = Annotated[
+    int | None, Option(min=1, help="The most characters that one review may have.")
+]

@@ -1,0 +1,26 @@
+"""The `spacy-kcrf` command. Commands import spaCy only once they run."""
+
+import sys
+
+import typer
+
+from ..errors import KcrfError
+from . import convert, report, sets
+from .console import say
+
+app = typer.Typer(
+    help="Find what products are used with, and grow lists of names.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (report.report, convert.convert, sets.index, sets.expand_set):
+    app.command()(command)
+
+
+def main() -> None:
+    try:
+        app(prog_name="spacy-kcrf")
+    except (KcrfError, OSError) as error:
+        say(f"Error: {error}")
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""Docs to integer arrays, arrays to features, features to scores and spans."""

@@ -1,0 +1,1 @@
+"""The knowledge base, and the two ways of selecting and expanding it."""

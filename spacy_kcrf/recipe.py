@@ -1,0 +1,162 @@
+"""From labelled batches to a model: the steps of training, in order."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .corpus import Batch, Corpus
+from .crf.chain import Crf
+from .crf.lexicon import Lexicon
+from .crf.sheet import Sheet
+from .crf.tags import TagScheme
+from .crf.templates import Templates
+from .crf.training import Optimizer, train_crf
+from .crf.word_classes import MAX_CLASS_LEVELS, WordClasses
+from .errors import PipelineError
+from .knowledge.base import KnowledgeBase, KnowledgeTypes
+from .knowledge.method import KnowledgeMethod
+from .model import Model
+from .verdicts import VerdictFeatures, VerdictModel
+
+# Enough to tell sentences that plainly hold no entity from those that might.
+SCREENING_FEATURES = [
+    "word[0]",
+    "word[-1]",
+    "word[1]",
+    "word[-2]",
+    "shape[0]",
+    "class2[0]",
+    "word[first-1]",
+    "word[first-2]",
+]
+SCREENING_ITERATIONS = 30
+EASY_BELOW = 0.05
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The training settings of `kcrf_tagger`, described in docs/reference.md."""
+
+    features: list[str]
+    parser_free_features: list[str] | None
+    knowledge: KnowledgeMethod | None
+    verdict_features: dict[str, list[str]] | None
+    word_classes: list[int]
+    tag_scheme: str
+    default_threshold: float | None
+    c1: float
+    c2: float
+    max_iterations: int
+    min_count: int
+    max_tokens: int
+
+    @property
+    def needs_parse(self) -> bool:
+        """Whether `features` or the knowledge types read tags or arcs."""
+        types = KnowledgeTypes(self.knowledge.types if self.knowledge else {})
+        return self._templates(self.features).needs_parse or types.templates.needs_parse
+
+    def without_parser(self) -> "Recipe":
+        if self.parser_free_features is None:
+            return self
+        return replace(
+            self, features=self.parser_free_features, parser_free_features=None
+        )
+
+    def train(
+        self, batches: Sequence[Batch], labels: Sequence[str], stop_words: set[str]
+    ) -> Model:
+        scheme = TagScheme(self.tag_scheme, labels)
+        optimizer = Optimizer(self.c1, self.c2, self.max_iterations, self.min_count)
+        corpus = Corpus(batches, self._lexicon(batches, stop_words))
+        corpus = self._thin(corpus, scheme, optimizer)
+
+        def pretrain(features: Sequence[str], part: Corpus) -> Crf:
+            return train_crf(
+                Templates(features), _tagged(part, scheme), scheme.size, optimizer
+            )
+
+        knowledge = expander = lessons = None
+        if self.knowledge:
+            plain = [
+                t
+                for t in self.features
+                if self._templates([t]).columns.isdisjoint(self.knowledge.types)
+            ]
+            knowledge, lessons, expander = self.knowledge.pretrain(
+                corpus, scheme, plain, pretrain
+            )
+
+        def train(features: Sequence[str]) -> Crf:
+            sheets = _tagged(corpus, scheme, lessons)
+            return train_crf(self._templates(features), sheets, scheme.size, optimizer)
+
+        return Model(
+            scheme,
+            corpus.lexicon,
+            train(self.features),
+            self.default_threshold,
+            train(self.parser_free_features) if self.parser_free_features else None,
+            knowledge,
+            expander,
+            self._verdicts(corpus, optimizer),
+        )
+
+    def _templates(self, features: Sequence[str]) -> Templates:
+        return Templates(features, list(self.knowledge.types if self.knowledge else ()))
+
+    def _lexicon(self, batches: Sequence[Batch], stop_words: set[str]) -> Lexicon:
+        if len(self.word_classes) > MAX_CLASS_LEVELS:
+            raise PipelineError(f"word_classes takes at most {MAX_CLASS_LEVELS} sizes.")
+        lexicon = Lexicon(stop_words)
+        if not self.word_classes:
+            return lexicon
+        classes = WordClasses.learn(Corpus(batches, lexicon).words(), self.word_classes)
+        return Lexicon(stop_words, classes)
+
+    def _thin(self, corpus: Corpus, scheme: TagScheme, optimizer: Optimizer) -> Corpus:
+        """Past `max_tokens`, leave out sentences that plainly hold no entity."""
+        total = sum(
+            len(batch.labels.missing) for batch in corpus.batches if batch.labels
+        )
+        if total <= self.max_tokens:
+            return corpus
+        taught = [
+            i
+            for i, batch in enumerate(corpus.batches)
+            if batch.labels and len(batch.labels.spans)
+        ]
+        sample = corpus.subset(taught[:: -(-total // self.max_tokens)])
+        quick = replace(optimizer, max_iterations=SCREENING_ITERATIONS)
+        screen = train_crf(
+            Templates(SCREENING_FEATURES), _tagged(sample, scheme), scheme.size, quick
+        )
+        rng, batches = np.random.default_rng(0), list(corpus.batches)
+        for i, sheet, labels in corpus.labelled():
+            inside = 1 - screen.lattice(sheet).marginals()[:, 0]
+            inside[labels.tags(scheme) > 0] = 1
+            bounds = sheet.sentence_bounds()
+            easy = np.maximum.reduceat(inside, bounds[:-1]) < EASY_BELOW
+            dropped = easy & (rng.random(len(easy)) > self.max_tokens / total)
+            missing = labels.missing | np.repeat(dropped, np.diff(bounds))
+            batches[i] = batches[i]._replace(labels=labels._replace(missing=missing))
+        return Corpus(batches, corpus.lexicon)
+
+    def _verdicts(self, corpus: Corpus, optimizer: Optimizer) -> VerdictModel | None:
+        if self.verdict_features is None:
+            return None
+        batches = ((sheet, labels) for _, sheet, labels in corpus.labelled())
+        return VerdictModel.train(
+            VerdictFeatures(**self.verdict_features), batches, optimizer
+        )
+
+
+def _tagged(
+    corpus: Corpus, scheme: TagScheme, lessons: Sequence[KnowledgeBase] | None = None
+) -> Iterator[tuple[Sheet, np.ndarray]]:
+    for i, sheet, labels in corpus.labelled():
+        for knowledge in lessons[i] if lessons else [None]:
+            if knowledge is not None:
+                knowledge.mark(sheet)
+            yield sheet, labels.tags(scheme)
