@@ -105,8 +105,7 @@ def _capitalised_names(letters: str) -> Iterator[tuple[int, int]]:
 
 
 def _noun_phrases(letters: str) -> Iterator[tuple[int, int]]:
-    for phrase in NOUN_PHRASE.finditer(letters):
-        start, end = phrase.span()
+    for start, end in _noun_runs(letters):
         yield start, end
         if letters[start - 1 : start] == "D" and letters[start] == "C":
             yield start - 1, end
@@ -116,3 +115,11 @@ def _noun_phrases(letters: str) -> Iterator[tuple[int, int]]:
                 yield cut, end
             if pair in ("NN", "N-", "NA"):  # "cocaine | use"
                 yield start, cut
+
+
+def _noun_runs(letters: str) -> Iterator[tuple[int, int]]:
+    for phrase in NOUN_PHRASE.finditer(letters):
+        start, end = phrase.span()
+        yield start, end
+        if (noun := letters.find("NA", start, end)) >= 0:  # "heart failure | last year"
+            yield start, noun + 1
