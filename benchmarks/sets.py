@@ -35,6 +35,8 @@ from .sets_tune import fit_weights, make_lessons
 
 COMMON = 5  # mentions
 SCALED_TOKENS = 500_000
+DEPTHS = (15, 30, 45)
+UNSEEN = "ensemble, fitted without the corpus"
 
 
 class Indexed(NamedTuple):
@@ -72,6 +74,9 @@ def prepare(dataset: Dataset, peers: bool) -> Indexed:
             methods[f"{peer}, proper nouns"] = nearest_names(
                 texts, vectors, proper_only=True
             )
+            methods[f"{peer}, seen {COMMON}+ times"] = partial(
+                only_common, methods[peer]
+            )
     return Indexed(dataset, index, parse_seconds, index_seconds, methods)
 
 
@@ -79,35 +84,47 @@ def add_held_out_ensembles(corpora: list[Indexed]) -> None:
     lessons = [made for c in corpora for made in make_lessons(c.dataset, c.index)]
     for corpus in corpora:
         weights = fit_weights([a for a in lessons if a.corpus != corpus.dataset.name])
-        method = partial(rank_by_ensemble, weights=weights)
-        corpus.methods["ensemble, fitted without the corpus"] = method
+        corpus.methods[UNSEEN] = partial(rank_by_ensemble, weights=weights)
 
 
-def accuracy_rows(corpora: list[Indexed]) -> Iterator[list]:
+def print_accuracy(corpora: list[Indexed]) -> None:
+    every, untuned = [], []
     for name in corpora[0].methods:
         rows = []
         for corpus in corpora:
             hits, tuned = corpus.hits(corpus.methods[name]), corpus.is_tuned()
             scores = np.array([average_precision(found) for found in hits])
-            precisions = [
-                [precision_at(found, n) for found in hits] for n in (15, 30, 45)
-            ]
+            precisions = [[precision_at(found, n) for found in hits] for n in DEPTHS]
             rows.append(
-                [*map(np.mean, [scores, scores[tuned], scores[~tuned], *precisions])]
+                [*map(np.mean, [scores, *precisions, scores[~tuned], scores[tuned]])]
             )
-        yield [name, *(row[0] for row in rows), *np.mean(rows, axis=0)]
+        table, means = np.array(rows), np.mean(rows, axis=0)
+        every.append([name, *table[:, 0], *means[:-2]])
+        untuned.append([name, *table[:, -2], *means[-2:]])
+    header = ["method", *(corpus.dataset.name for corpus in corpora), "mean"]
+    print_table("MAP@50", [*header, *(f"P@{n}" for n in DEPTHS)], every)
+    print_table("MAP@50, other queries", [*header, "first queries"], untuned)
 
 
 def cutoff_rows(corpora: list[Indexed]) -> Iterator[list]:
-    rows = []
+    rows, weights = [], []
     for corpus in corpora:
-        hits, later = corpus.hits(rank_by_ensemble, top=None), ~corpus.is_tuned()
-        precisions = np.array([sum(found) / max(len(found), 1) for found in hits])
-        sizes = np.array([len(found) for found in hits])
-        columns = precisions, sizes, precisions[later], sizes[later], sizes >= 20
-        rows.append([*map(np.mean, columns)])
+        later = ~corpus.is_tuned()
+        precisions, sizes = _cut_off(corpus, rank_by_ensemble)
+        method = corpus.methods.get(UNSEEN)
+        unseen = _cut_off(corpus, method) if method else (np.nan, np.nan)
+        columns = precisions, sizes, sizes >= 20, precisions[later], sizes[later]
+        rows.append([*map(np.mean, [*columns, *unseen])])
+        weights.append(len(sizes))
         yield [corpus.dataset.name, *rows[-1]]
-    yield ["mean", *np.mean(rows, axis=0)]
+    yield ["mean of corpora", *np.mean(rows, axis=0)]
+    yield ["mean of queries", *np.average(rows, axis=0, weights=weights)]
+
+
+def _cut_off(corpus: Indexed, method: Method) -> tuple[np.ndarray, np.ndarray]:
+    hits = corpus.hits(method, top=None)
+    sizes = np.array([len(found) for found in hits])
+    return np.array([*map(sum, hits)]) / np.maximum(sizes, 1), sizes
 
 
 def only_common(method: Method, index: SetIndex, query: Query) -> Ranking:
@@ -173,11 +190,10 @@ def main(
     corpora = [prepare(dataset, peers) for dataset in find_datasets(data, cache)]
     if len(corpora) > 1:
         add_held_out_ensembles(corpora)
-    names = [corpus.dataset.name for corpus in corpora]
-    means = ["mean", "first query", "other queries", "P@15", "P@30", "P@45"]
-    print_table("MAP@50", ["method", *names, *means], accuracy_rows(corpora))
-    header = ["precision", "names", "precision, other queries", "names, other queries"]
-    header = ["corpus", *header, "share with 20 or more"]
+    print_accuracy(corpora)
+    header = ["corpus", "precision", "names", "share with 20 or more"]
+    for setting in ("other queries", "fitted without the corpus"):
+        header += [f"precision, {setting}", f"names, {setting}"]
     print_table("The cut-off", header, cutoff_rows(corpora))
     header = ["method", "MAP@50", "top 50 seen once", f"MAP@50, seen {COMMON}+ times"]
     print_table("Rare names", header, rare_name_rows(corpora))

@@ -43,9 +43,9 @@ def write_spans(
     earlier = doc.spans.data.get(group.name)
     doc.spans.data[group.name] = group
     if earlier:  # a second pass replaces the entities of the first
-        doc.ents = policy(nlp, list(set(doc.ents) - set(earlier)), entities)  # type: ignore[assignment]
+        doc.ents = policy(nlp, list(set(doc.ents) - set(earlier)), entities)
     elif entities:
-        doc.ents = policy(nlp, doc.ents, entities)  # type: ignore[assignment]
+        doc.ents = policy(nlp, doc.ents, entities)
 
 
 def _is_statistical(nlp: Language, entity: Span) -> bool:

@@ -39,12 +39,11 @@ class Recipe:
     """The training settings of `kcrf_tagger`, described in docs/reference.md."""
 
     features: list[str]
-    parser_free_features: list[str] | None
+    parse_features: list[str]
     knowledge: KnowledgeMethod | None
     verdict_features: dict[str, list[str]] | None
     word_classes: list[int]
     tag_scheme: str
-    default_threshold: float | None
     c1: float
     c2: float
     max_iterations: int
@@ -53,16 +52,9 @@ class Recipe:
 
     @property
     def needs_parse(self) -> bool:
-        """Whether `features` or the knowledge types read tags or arcs."""
+        """Whether there is no model to train on text that has no parse."""
         types = KnowledgeTypes(self.knowledge.types if self.knowledge else {})
         return self._templates(self.features).needs_parse or types.templates.needs_parse
-
-    def without_parser(self) -> "Recipe":
-        if self.parser_free_features is None:
-            return self
-        return replace(
-            self, features=self.parser_free_features, parser_free_features=None
-        )
 
     def train(
         self, batches: Sequence[Batch], labels: Sequence[str], stop_words: set[str]
@@ -71,6 +63,8 @@ class Recipe:
         optimizer = Optimizer(self.c1, self.c2, self.max_iterations, self.min_count)
         corpus = Corpus(batches, self._lexicon(batches, stop_words))
         corpus = self._thin(corpus, scheme, optimizer)
+        parsed = all(sheet.tokens.parsed for _, sheet, _ in corpus.labelled())
+        features = self.features + self.parse_features * parsed
 
         def pretrain(features: Sequence[str], part: Corpus) -> Crf:
             return train_crf(
@@ -81,7 +75,7 @@ class Recipe:
         if self.knowledge:
             plain = [
                 t
-                for t in self.features
+                for t in features
                 if self._templates([t]).columns.isdisjoint(self.knowledge.types)
             ]
             knowledge, lessons, expander = self.knowledge.pretrain(
@@ -92,12 +86,12 @@ class Recipe:
             sheets = _tagged(corpus, scheme, lessons)
             return train_crf(self._templates(features), sheets, scheme.size, optimizer)
 
+        two_models = features != self.features and not self.needs_parse
         return Model(
             scheme,
             corpus.lexicon,
-            train(self.features),
-            self.default_threshold,
-            train(self.parser_free_features) if self.parser_free_features else None,
+            train(features),
+            train(self.features) if two_models else None,
             knowledge,
             expander,
             self._verdicts(corpus, optimizer),
@@ -153,10 +147,15 @@ class Recipe:
 
 
 def _tagged(
-    corpus: Corpus, scheme: TagScheme, lessons: Sequence[KnowledgeBase] | None = None
+    corpus: Corpus,
+    scheme: TagScheme,
+    lessons: Sequence[Sequence[KnowledgeBase]] | None = None,
 ) -> Iterator[tuple[Sheet, np.ndarray]]:
     for i, sheet, labels in corpus.labelled():
-        for knowledge in lessons[i] if lessons else [None]:
-            if knowledge is not None:
+        tags = labels.tags(scheme)
+        if lessons is None:
+            yield sheet, tags
+        else:
+            for knowledge in lessons[i]:
                 knowledge.mark(sheet)
-            yield sheet, labels.tags(scheme)
+                yield sheet, tags

@@ -33,6 +33,7 @@ INFIXES = [
 # spaCy's own pattern takes "phone.it" for a web address.
 WEB_ADDRESS = r"(?i)(?:https?://|www\.|[\w.@-]+\.(?:com|net|org|gov|edu)\b)[^<>]*$"
 CACHED_CHUNKS = 200_000
+TOKENIZER = {"tokenizer": {"@tokenizers": "spacy_kcrf.ReviewTokenizer.v1"}}
 
 
 def review_tokenizer(nlp: Language) -> Tokenizer:

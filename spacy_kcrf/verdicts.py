@@ -14,6 +14,7 @@ from .crf.sheet import Sheet
 from .crf.tags import MISSING
 from .crf.templates import Templates
 from .crf.training import Items, Optimizer, fit
+from .errors import PipelineError
 from .knowledge.reliable import tag_probabilities
 from .records import VERDICTS
 
@@ -36,6 +37,11 @@ class VerdictFeatures:
     def __init__(self, mention: Sequence[str], context: Sequence[str]) -> None:
         self.mention, self.context = list(mention), list(context)
         self.templates = Templates([*mention, *context])
+        if self.templates.needs_parse:
+            raise PipelineError(
+                "verdict_features cannot read tags or arcs, since verdicts are also "
+                "given with no parser. Use the anchors `cue`, `list` and `next`."
+            )
         self._mention_rows = len(Templates(mention).rows)
 
     def apply(self, sheet: Sheet, spans: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -5,7 +5,7 @@ import sys
 import typer
 
 from ..errors import KcrfError
-from . import convert, report, sets
+from . import convert, evaluate, knowledge, report, sets, tag, teach
 from .console import say
 
 app = typer.Typer(
@@ -14,7 +14,17 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (report.report, convert.convert, sets.index, sets.expand_set):
+for command in (
+    report.report,
+    tag.tag,
+    knowledge.expand_knowledge,
+    knowledge.knowledge,
+    convert.convert,
+    evaluate.evaluate,
+    teach.teach,
+    sets.index,
+    sets.expand_set,
+):
     app.command()(command)
 
 

@@ -5,6 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from ..errors import InputError
+
 Reviews = Annotated[
     Path, Argument(help="A file or folder of reviews, or - for standard input.")
 ]
@@ -27,3 +29,22 @@ Threshold = Annotated[
 MaxLength = Annotated[
     int | None, Option(min=1, help="The most characters that one review may have.")
 ]
+
+
+def check_json_lines_output(output: Path, source: Path) -> None:
+    """Refuse a bad output path before the long work starts."""
+    from ..files.reviews import refuse_overwriting
+    from ..files.sources import format_suffix
+
+    if output.is_dir():
+        raise InputError(f"{output} is a folder. Give the name of a .jsonl file.")
+    if format_suffix(output) in (
+        ".csv",
+        ".tsv",
+        ".xlsx",
+        ".parquet",
+        ".html",
+        ".spacy",
+    ):
+        raise InputError(f"This output is JSON Lines, so end {output} in .jsonl.")
+    refuse_overwriting(output, source)

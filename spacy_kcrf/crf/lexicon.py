@@ -83,6 +83,8 @@ class Lexicon:
         self.stop_words = frozenset(stop_words)
         self.classes = classes
         self._lock = threading.Lock()
+        self._table: np.ndarray
+        self._described: int
         self._forget()
 
     def look_up(self, tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
@@ -108,12 +110,12 @@ class Lexicon:
         words = list(map(normal_form, texts))
         for column, spelling in enumerate(SPELLINGS.values()):
             new[:, column] = list(map(get_string_id, map(spelling, texts, words)))
-        new[:, ROLE] = list(map(self._role, words))
+        new[:, ROLE] = list(map(self.role, words))
         # Class 1 is for words that have none.
         new[:, ROLE + 1 :] = 1 + (self.classes.of(new[:, WORD]) if self.classes else 0)
         self._described = end
 
-    def _role(self, word: str) -> int:
+    def role(self, word: str) -> int:
         if word in ROLES:
             return ROLES[word]
         if word in self.stop_words:

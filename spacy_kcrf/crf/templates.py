@@ -12,7 +12,7 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from spacy.strings import hash_string
+from spacy.strings import get_string_id
 
 from ..errors import PipelineError
 from . import arcs
@@ -73,7 +73,7 @@ class Templates:
         self._owners = np.array([row.owner for row in self.rows], np.int64)
         self._tables = (
             np.array(self._steps),
-            np.array([hash_string(row.template) for row in self.rows], np.uint64),
+            np.array([get_string_id(row.template) for row in self.rows], np.uint64),
             np.cumsum([0, *(len(row.atoms) for row in self.rows)]),
             np.array(
                 [(self._columns.index(atom.column), atom.place) for atom in atoms],
@@ -140,7 +140,7 @@ class Templates:
 
 def keys_of(template: str, values: np.ndarray) -> np.ndarray:
     """Return the key that `template` gives to each row of values."""
-    keys = np.full(len(values), hash_string(template), np.uint64)
+    keys = np.full(len(values), get_string_id(template), np.uint64)
     for column in values.T:
         keys = mix(keys, column)  # type: ignore[arg-type,assignment]
     return keys

@@ -24,7 +24,7 @@ class Tokens(NamedTuple):
     @classmethod
     def from_docs(cls, docs: Sequence[Doc], *, parsed: bool) -> "Tokens":
         wanted = ATTRIBUTES if parsed else ATTRIBUTES[:TAG]
-        tables = [doc.to_array(wanted) for doc in docs]  # type: ignore[arg-type]
+        tables = [doc.to_array(wanted) for doc in docs]
         bounds = np.array([0, *accumulate(map(len, tables))])
         return cls(np.concatenate(tables), bounds, docs[0].vocab.strings)
 

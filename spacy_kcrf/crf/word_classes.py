@@ -14,13 +14,12 @@ if TYPE_CHECKING:
 
 MAX_CLASS_LEVELS = 4
 MIN_COUNT = 3
-CONTEXT_WORDS = 1500
+CONTEXT_WORDS = 1000
 OFFSETS = (-2, -1, 1, 2)
-DIMENSIONS = 64
+DIMENSIONS = 40
 CONTEXT_SMOOTHING = 0.75
 ITERATIONS = 15
 CHUNK = 2**21  # tokens counted at once
-REPLACE = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +79,7 @@ class WordClasses:
         """Place each word that is new, or that `text` uses more than any text before."""
         words, counts, numbers = _number_words(text)
         earlier = KeyTable(_spread(self.words), self.counts)[_spread(words)]
-        chosen = np.flatnonzero((counts >= MIN_COUNT) & (counts > earlier * REPLACE))
+        chosen = np.flatnonzero((counts >= MIN_COUNT) & (counts > earlier))
         ppmi = _ppmi(
             _context_counts(words, numbers, self.contexts)[chosen], self.context_shares
         )

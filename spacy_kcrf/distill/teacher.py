@@ -20,6 +20,7 @@ from ..records import VERDICTS, Mention, Review
 WINDOW_PIECES = 256
 PIECES_PER_BATCH = 768
 REVIEWS_PER_CHUNK = 512
+MARKER = "tokenizer_config.json"  # a file that every saved teacher has
 IGNORED = -100  # torch's mark for a target that adds no loss
 
 

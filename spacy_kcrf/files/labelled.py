@@ -24,14 +24,21 @@ def read_labelled(
     """Yield the reviews of a file or folder, with their mentions in text order."""
     path = Path(path)
     for file in input_files(path, LABELLED_SUFFIXES, notify):
-        yield from _read_file(file, path, columns, notify)
+        if file.suffix == ".spacy":
+            from ..examples import read_doc_bin
+
+            yield from read_doc_bin(file)
+        else:
+            yield from _read_file(file, path, columns, notify)
 
 
-def review_line(review: Review) -> str:
+def review_line(review: Review, *, with_category: bool = False) -> str:
     """The JSON that `tag` writes for a review, with no line ending."""
     record: Record = {"id": review.id, "text": review.text}
     if review.product is not None:
         record["product"] = review.product
+    if with_category:
+        record["category"] = review.category
     record["spans"] = [
         {
             "start": start,

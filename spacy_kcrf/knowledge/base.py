@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import srsly
-from spacy.strings import get_string_id, hash_string
+from spacy.strings import get_string_id
 
 from ..crf import arcs, lexicon
 from ..crf.keys import KeyTable
@@ -93,6 +93,10 @@ class KnowledgeBase:
     def __len__(self) -> int:
         return len(self._pairs)
 
+    @cached_property
+    def last_round(self) -> int:
+        return max((pair.round for pair in self), default=0)
+
     def get(self, key: tuple[str, ...], value: str) -> Pair | None:
         return self._pairs.get((key, value))
 
@@ -116,7 +120,7 @@ class KnowledgeBase:
     @cached_property
     def _features(self) -> KeyTable:
         features = {
-            pair_id: hash_string(
+            pair_id: get_string_id(
                 "\t".join([*pair.key, pair.tag, str(self.grade(pair))])
             )
             for pair_id, pair in self.by_id.items()
@@ -138,7 +142,7 @@ class KnowledgeBase:
                 zip(self.types.names, self.types.templates.texts, strict=True)
             ),
             "grades": self.grades,
-            "pairs": srsly.msgpack_dumps([tuple(pair) for pair in self]),
+            "pairs": self._packed_pairs or srsly.msgpack_dumps(list(map(tuple, self))),
             "ids": self._features.keys,
             "features": self._features.values,
         }

@@ -79,11 +79,14 @@ class Scout:
         pairs, rate = self._survey(empty, scheme, corpus, examples=False)
         return empty.updated(pair._replace(prior=pair.strength) for pair in pairs), rate
 
+    def reader(self, crf: Crf) -> Crf:
+        return self.crf
+
     def expand(
         self, knowledge: KnowledgeBase, crf: Crf, scheme: TagScheme, corpus: Corpus
     ) -> tuple[KnowledgeBase, list[Round]]:
         """Algorithm 1 in one round: a second would see the same and add nothing."""
-        number = 1 + max((pair.round for pair in knowledge), default=0)
+        number = 1 + knowledge.last_round
         pairs, rate = self._survey(knowledge, scheme, corpus, examples=True)
         if rate < self.settings.min_mention_rate * self.usual_rate:
             note = (
@@ -91,7 +94,9 @@ class Scout:
                 "training text's rate of mentions and seems to be about something else"
             )
             return knowledge, [Round(number, [], [], note)]
-        added, regraded, kept = [], [], []
+        added: list[Pair] = []
+        regraded: list[Pair] = []
+        kept: list[Pair] = []
         for seen in pairs:
             known = knowledge.get(seen.key, seen.value)
             pair = seen._replace(round=number)

@@ -30,6 +30,9 @@ class Pretrained(NamedTuple):
 
 
 class Expander(Protocol):
+    def reader(self, crf: Crf) -> Crf:
+        """The CRF that reads unlabelled text, given the one that tags."""
+
     def expand(
         self, knowledge: KnowledgeBase, crf: Crf, scheme: TagScheme, corpus: Corpus
     ) -> tuple[KnowledgeBase, list[Round]]: ...
@@ -38,7 +41,8 @@ class Expander(Protocol):
 
 
 class KnowledgeMethod(Protocol):
-    types: dict[str, str]
+    @property
+    def types(self) -> dict[str, str]: ...
 
     def pretrain(
         self,

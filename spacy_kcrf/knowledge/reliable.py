@@ -74,11 +74,14 @@ class ReliableKnowledge:
         knowledge = KnowledgeBase(types, pairs=pairs)
         return Pretrained(knowledge, [[knowledge]] * len(corpus), self)
 
+    def reader(self, crf: Crf) -> Crf:
+        return crf
+
     def expand(
         self, knowledge: KnowledgeBase, crf: Crf, scheme: TagScheme, corpus: Corpus
     ) -> tuple[KnowledgeBase, list[Round]]:
         """Algorithm 1. It ends when a round adds nothing, drifts, or is the last."""
-        first = 1 + max((pair.round for pair in knowledge), default=0)
+        first = 1 + knowledge.last_round
         initial = KnowledgeBase(
             knowledge.types, pairs=(p for p in knowledge if not p.round)
         )
@@ -86,7 +89,7 @@ class ReliableKnowledge:
         initial_mass = (
             self._predict(initial, crf, scheme, corpus)[1] if first > 1 else mass
         )
-        rounds = []
+        rounds: list[Round] = []
         for number in range(first, first + self.max_rounds):
             chosen, tags = self._prune(tally, knowledge, scheme)
             added = _pairs(tally, chosen, tags, scheme, corpus, number)

@@ -23,10 +23,10 @@ class Tally:
     def __init__(self, types: KnowledgeTypes, n_labels: int) -> None:
         self._types = types
         self._numbering = KeyNumbering()
-        self._votes = np.zeros((0, 1 + n_labels))
-        self._key_ids = np.zeros(0, np.uint64)
-        self._best = np.zeros(0)
-        self._best_at = np.zeros((0, 3), np.int32)
+        self._votes: np.ndarray = np.zeros((0, 1 + n_labels))
+        self._key_ids: np.ndarray = np.zeros(0, np.uint64)
+        self._best: np.ndarray = np.zeros(0)
+        self._best_at: np.ndarray = np.zeros((0, 3), np.int32)
 
     @property
     def ids(self) -> np.ndarray:

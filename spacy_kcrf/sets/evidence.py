@@ -16,6 +16,7 @@ POOL_SIZE = 1500
 TYPICAL_RANK = 20  # the similarity at this rank is a view's unit
 FEEDBACK_NAMES = 30
 FEEDBACK_WEIGHT = 0.4
+LOCAL_VIEWS = ("near_words", "patterns", "arcs")
 
 Clues = dict[str, Floats]
 
@@ -43,6 +44,7 @@ class Evidence:
         return {
             **_view_clues("seeds", self.similarities, np.array(among_seeds), weights),
             **dict(zip(PRIORS, self.index.traits.priors[:, self.pool], strict=True)),
+            **self._frequency_clues(),
             "overlaps_a_seed": np.minimum(overlap, 1),
             "like_a_negative": self._likeness_to_negatives(),
         }
@@ -92,6 +94,17 @@ class Evidence:
                 for seed in self.query.seeds
             ]
         )
+
+    def _frequency_clues(self) -> Clues:
+        """A context that one mention shares with the seeds may well be chance."""
+        counts = self.index.names.counts[self.pool]
+        usual = np.mean([np.log(len(s.mentions.starts)) for s in self.query.seeds])
+        scaled = _scale(self.similarities, _unit(self.similarities))
+        contexts = scaled[[view in LOCAL_VIEWS for view in VIEWS]].sum(axis=0)
+        return {
+            "seeds.repeated_contexts": (1 - counts**-0.5) * contexts,
+            "differs.seen_once": (counts == 1) * usual,
+        }
 
     def _form_clues(self, typical: Floats) -> Clues:
         gaps = abs(self.index.traits.forms[:, self.pool] - typical[:, None])
@@ -156,12 +169,14 @@ def _choose_pool(similarities: list[Floats], known: Ints) -> Ints:
 def _view_clues(
     source: str, similarities: Floats, among_members: Floats, weights: Floats
 ) -> Clues:
-    """A clue per view, and one that trusts the views in which the members agree."""
+    """Each view's likeness, and the same as far as the members agree in that view."""
     unit = _unit(similarities)
     scaled = _scale(similarities, unit)
     agreement = np.average(_scale(among_members, unit), axis=1, weights=weights)
-    clues = {f"{source}.{view}": row for view, row in zip(VIEWS, scaled, strict=True)}
-    return clues | {f"{source}.agreed_views": agreement @ scaled}
+    clues = {f"{source}.agreed": agreement @ scaled}
+    for view, row, agreed in zip(VIEWS, scaled, agreement, strict=True):
+        clues |= {f"{source}.{view}": row, f"{source}.agreed.{view}": agreed * row}
+    return clues
 
 
 def _unit(similarities: Floats) -> Floats:

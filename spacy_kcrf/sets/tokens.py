@@ -100,6 +100,14 @@ class Tokens:
         np.maximum.at(roots, owners[free], places[free])
         return roots, np.bincount(owners[free], minlength=len(roots))
 
+    def last_words(self, spans: Spans) -> Ints:
+        """Numbers are passed over: "Hero 3" and "Note 3" are not of one kind."""
+        owners, places = ranges(*spans)
+        kept = self.map(lambda text: any(map(str.isalpha, text)), places)
+        lasts = spans.starts.copy()
+        np.maximum.at(lasts, owners[kept], places[kept])
+        return lasts
+
     def window(self, spans: Spans, size: int, within: Spans) -> tuple[Ints, Ints]:
         """Pairs of a span's number and a word within `size` words. No stop words."""
         starts, ends, firsts, lasts = (

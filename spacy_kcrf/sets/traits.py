@@ -19,6 +19,7 @@ FORMS = (
     "after_a",
     "ends_in_s",
     "starts_with_digit",
+    "is_a_place",
 )
 PRIORS = (
     "log_count",
@@ -33,6 +34,7 @@ PRIORS = (
     "always_inside",
     "first_word_opens_names",
 )
+PLACING = {"in", "into", "on", "onto", "at"}  # "in my phone", but "for my son"
 COUNTED_LENGTHS = range(1, 5)  # longer runs of words are seldom there by chance
 TOKENS_AT_ONCE = 200_000
 
@@ -68,9 +70,10 @@ class Traits:
 
 def read_forms(tokens: Tokens, spans: Spans) -> Floats:
     """Shape (FORMS, spans)."""
-    firsts, lasts = spans.starts, spans.ends - 1
+    firsts, lasts = spans.starts, tokens.last_words(spans)
     before = np.maximum(firsts - 1, 0)
     capital = tokens.has_capital
+    governors = tokens.heads[tokens.first_conjunct[tokens.roots(spans)[0]]]
     forms = {
         "capitalised": capital[firsts] & capital[lasts],
         "mixed_case": capital[firsts] != capital[lasts],
@@ -79,6 +82,7 @@ def read_forms(tokens: Tokens, spans: Spans) -> Floats:
         "after_a": tokens.map(lambda word: word.lower() in ("a", "an"), before),
         "ends_in_s": tokens.map(lambda word: word[-1] in "sS", lasts),
         "starts_with_digit": tokens.map(lambda word: word[0].isdigit(), firsts),
+        "is_a_place": tokens.map(lambda word: word.lower() in PLACING, governors),
     }
     return np.array([forms[name] for name in FORMS], np.float32)
 

@@ -148,10 +148,11 @@ class Views:
         cuts = self.tokens.map(AFTER_HEAD.__contains__, places).astype(bool)
         ends = spans.ends.copy()
         np.minimum.at(ends, owners[cuts], places[cuts])
-        yield _each(Kind.OWN_WORD, self.tokens.lower[ends - 1])
+        heads = self.tokens.last_words(Spans(spans.starts, ends))
+        yield _each(Kind.OWN_WORD, self.tokens.lower[heads])
 
     def endings(self, spans: Spans) -> Iterator[Features]:
-        for hashes in self.tokens.map(_ending_hashes, spans.ends - 1).T:
+        for hashes in self.tokens.map(_ending_hashes, self.tokens.last_words(spans)).T:
             yield _each(Kind.HASH, hashes)
 
     def shape(self, spans: Spans) -> Iterator[Features]:

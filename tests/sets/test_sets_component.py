@@ -1,4 +1,5 @@
 import pickle
+import shutil
 import subprocess
 import sys
 
@@ -130,6 +131,8 @@ def test_a_config_builds_a_package_without_the_corpus(index_folder, tmp_path):
     (tmp_path / "packages").mkdir()
     package(tmp_path / "model", tmp_path / "packages", name="sets", create_sdist=False)
     (root,) = (tmp_path / "packages").iterdir()
+    # An installer would put it there.
+    shutil.copy(root / "meta.json", root / "en_sets")
     assert not [
         f for f in root.rglob("*") if f.is_file() and b"hallway" in f.read_bytes()
     ]
