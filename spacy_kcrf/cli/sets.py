@@ -8,7 +8,7 @@ from typer import Argument, Option
 from ..errors import InputError
 from .console import progress, say
 from .options import MaxLength, Reviews, Scheduler, TextColumn, WorkerCount
-from .sets_output import Format, write_results
+from .sets_output import Format, usual_format, write_results
 
 if TYPE_CHECKING:
     from ..sets.index import SetIndex
@@ -119,6 +119,7 @@ def expand_set(
 
     _import_code(code)
     rank = _choose_method(method, window)
+    format = format or usual_format(output)
     given = Answers.from_names(_seeds(seed, label, classes), negatives or [])
     if interactive and not answers:
         answers = default_answers_file(given, output)

@@ -9,6 +9,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..errors import InputError
 from ..files.atomic import text_output
 from ..sets.results import Candidate
 from .console import say
@@ -32,9 +33,8 @@ def write_results(
     found: Found,
     seeds: Mapping[str, Sequence[str]],
     output: Path | None,
-    format: Format | None,
+    format: Format,
 ) -> None:
-    format = format or _usual_format(output)
     if format is Format.CSV:
         from ..files.spreadsheet import write_rows
 
@@ -58,9 +58,11 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else "\ufffd" for c in " ".join(text.split()))
 
 
-def _usual_format(output: Path | None) -> Format:
+def usual_format(output: Path | None) -> Format:
     if output is None:
         return Format.TABLE if sys.stdout.isatty() else Format.JSONL
+    if output.suffix.lower() in (".xlsx", ".xls", ".tsv", ".parquet"):
+        raise InputError(f"Cannot write {output.suffix}. Name a .csv or .jsonl file.")
     is_csv = output.name.lower().endswith((".csv", ".csv.gz"))
     return Format.CSV if is_csv else Format.JSONL
 

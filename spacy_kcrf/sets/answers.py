@@ -67,9 +67,12 @@ class Answers(dict[str, Answer]):
 
     @property
     def classes(self) -> dict[str, list[str]]:
+        """Labels that are spelled alike, as "TABLET" and "Tablet", are one class."""
+        labels: dict[str, str] = {}
         classes: dict[str, list[str]] = {}
         for name, label in self.values():
             if label:
+                label = labels.setdefault(name_key(label) or label, label)
                 classes.setdefault(label, []).append(name)
         return classes
 

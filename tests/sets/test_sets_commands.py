@@ -149,12 +149,19 @@ def test_stopping_loses_no_answer(index_folder, tmp_path, stop):
         ([*SEEDS, "--method", "s-em", "--window", 0], "from 1 to"),
         ([*SEEDS, "--candidates", "entities"], "is an index"),
         ([*SEEDS, "--not", "IPAD"], "both a seed"),
+        ([*SEEDS, "-o", "names.xlsx"], "Name a .csv or .jsonl"),
         (["--class", "iPad"], "LABEL=NAME"),
     ],
 )
 def test_bad_options_are_refused(index_folder, options, message):
     with pytest.raises(InputError, match=message):
         run("expand-set", index_folder, *options)
+
+
+def test_a_retyped_label_is_the_same_class(tmp_path):
+    path = tmp_path / "answers.csv"
+    path.write_text("Name;Member;Label\niPad;Yes;TABLET\nNexus 7;y;tablet.\n")
+    assert Answers.read(path, "TERM").classes == {"TABLET": ["iPad", "Nexus 7"]}
 
 
 def test_bad_files_are_refused(index, tmp_path):

@@ -30,7 +30,16 @@ def test_the_default_finds_tablets_and_stops_before_other_nouns(index):
 
 
 def test_the_default_finds_lower_case_names(index):
-    assert {"tablet", "camera"} & set(texts(grow(index, ["phone", "laptop"], top=5)))
+    found = texts(grow(index, ["daughter", "son"], top=5))
+    assert found[0] == "wife" and "husband" in found
+
+
+def test_a_shared_number_is_no_shared_head_word(index):
+    ipad, surface, plain = (
+        index.views.read("head_word", index.tokens.find(name)).keys[0]
+        for name in ("iPad 2", "Surface Pro 2", "iPad")
+    )
+    assert ipad == plain != surface
 
 
 @pytest.mark.parametrize("method", METHODS.values(), ids=METHODS)
