@@ -40,9 +40,9 @@ def explain(
     for (row, position), gain in zip(
         np.argwhere(within).tolist(), gains.tolist(), strict=True
     ):
-        atoms = crf.templates.rows[row].atoms
+        atoms, places = crf.templates.rows[row].atoms, features.places[:, position]
         text = " and ".join(
-            f"{atom.text} = {_spell(model, sheet, atom, features.places[atom.place, position])}"
+            f"{atom.text} = {_spell(model, sheet, atom, places[atom.place])}"
             for atom in atoms
         )
         totals[text, any(atom.column not in COLUMNS for atom in atoms)] += gain

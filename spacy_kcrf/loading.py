@@ -80,7 +80,7 @@ def _tagger_name(name: str, factories: dict[str, str]) -> str:
     taggers = [pipe for pipe, factory in factories.items() if factory == FACTORY]
     if len(taggers) != 1:
         raise PipelineError(
-            f"{name} has {len(taggers)} {FACTORY} pipes, and --model needs exactly one. "
+            f"{name} has {len(taggers)} {FACTORY} pipes, and --model needs one. "
             "Give a pipeline from `spacy train` or `expand-knowledge`, or leave it out."
         )
     return taggers[0]

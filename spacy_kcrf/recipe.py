@@ -73,13 +73,8 @@ class Recipe:
 
         knowledge = expander = lessons = None
         if self.knowledge:
-            plain = [
-                t
-                for t in features
-                if self._templates([t]).columns.isdisjoint(self.knowledge.types)
-            ]
             knowledge, lessons, expander = self.knowledge.pretrain(
-                corpus, scheme, plain, pretrain
+                corpus, scheme, _without_knowledge(features), pretrain
             )
 
         def train(features: Sequence[str]) -> Crf:
@@ -98,7 +93,9 @@ class Recipe:
         )
 
     def _templates(self, features: Sequence[str]) -> Templates:
-        return Templates(features, list(self.knowledge.types if self.knowledge else ()))
+        if self.knowledge is None:
+            return Templates(_without_knowledge(features))
+        return Templates(features, list(self.knowledge.types))
 
     def _lexicon(self, batches: Sequence[Batch], stop_words: set[str]) -> Lexicon:
         if len(self.word_classes) > MAX_CLASS_LEVELS:
@@ -144,6 +141,11 @@ class Recipe:
         return VerdictModel.train(
             VerdictFeatures(**self.verdict_features), batches, optimizer
         )
+
+
+def _without_knowledge(features: Sequence[str]) -> list[str]:
+    """Knowledge types are the only columns whose names are in upper case."""
+    return [template for template in features if template.islower()]
 
 
 def _tagged(

@@ -98,7 +98,8 @@ class ReviewTagger:
         if model.needs_parse and not model.parser_free and not parsing_pipes(nlp):
             if fast:
                 raise PipelineError(
-                    f"{name} has no parser-free model. Leave out --fast, or train with kcrf.cfg."
+                    f"{name} has no parser-free model. Leave out --fast, "
+                    "or train with kcrf.cfg."
                 )
             raise missing_parse(tagger.name)
         reload = partial(load_for_tagging, name, fast=fast, with_tagger=False)

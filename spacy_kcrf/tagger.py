@@ -208,7 +208,7 @@ class KcrfTagger:
         return scores
 
     def expand(self, docs: Iterable[Doc]) -> "list[Round]":
-        """Grow the knowledge base from unlabelled Docs. The weights stay as they are."""
+        """Grow the knowledge base from unlabelled Docs. No weight changes."""
         from .batching import Repeats, unlabelled_batches
 
         parsed, repeats = self.crf_model.expansion_needs_parse, Repeats()
@@ -216,7 +216,8 @@ class KcrfTagger:
         def is_new(doc: Doc) -> bool:
             if not isinstance(doc, Doc):
                 raise InputError(
-                    f"expand takes Docs, but got {type(doc).__name__}. Pass nlp.pipe(texts)."
+                    f"expand takes Docs, but got {type(doc).__name__}. "
+                    "Pass nlp.pipe(texts)."
                 )
             if parsed and not has_parse(doc):
                 raise missing_parse(self.name)
@@ -231,7 +232,7 @@ class KcrfTagger:
         self._model = replace(self.crf_model, knowledge=self.knowledge.updated(pairs))
 
     def add_names(self, names: Iterable[Any], label: str | None = None) -> "list[Pair]":
-        """Pin the words of names, as strings or `set_expander`'s results, to `label`."""
+        """Pin the words of names (strings, or `set_expander`'s results) to `label`."""
         from .knowledge.edits import name_pairs
 
         if isinstance(names, str):
@@ -239,7 +240,9 @@ class KcrfTagger:
         texts = (getattr(name, "text", name) for name in names)
         words = (token.text for text in texts for token in self.nlp.make_doc(text))
         pairs = list(
-            name_pairs(self.knowledge, self.crf_model.lexicon, words, self._label(label))
+            name_pairs(
+                self.knowledge, self.crf_model.lexicon, words, self._label(label)
+            )
         )
         self.update_knowledge(pairs)
         return pairs

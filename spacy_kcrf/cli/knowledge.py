@@ -37,17 +37,22 @@ def expand_knowledge(
 
     with _changed_copy(model, output, reviews) as tagger:
         reader = ReviewTagger.load(
-            model, fast=not tagger.crf_model.expansion_needs_parse, max_length=max_length
+            model,
+            fast=not tagger.crf_model.expansion_needs_parse,
+            max_length=max_length,
         )
         repeats = Repeats()
         stream = read_reviews(reviews, columns=Columns(text=text_column), notify=say)
         distinct = (r for r in progress(stream, "Reading") if repeats.is_new(r.text))
         parts = Workers(workers, scheduler).map(reader.read, batches(distinct))
-        tagger.crf_model, rounds = tagger.crf_model.expanded(b for part in parts for b in part)
+        tagger.crf_model, rounds = tagger.crf_model.expanded(
+            b for part in parts for b in part
+        )
         for round_ in rounds:
             _report(round_, tagger.knowledge)
     say(
-        f"Wrote {output}. To see what it learned: spacy-kcrf knowledge --added --model {output}"
+        f"Wrote {output}. To see what it learned: "
+        f"spacy-kcrf knowledge --added --model {output}"
     )
 
 
@@ -139,9 +144,7 @@ def _apply(
         if names:
             pairs += tagger.add_names((row.text for row in read_reviews(names)), label)
     removed = sum(pair.status == REMOVED for pair in pairs)
-    say(
-        f"Wrote {output}, with {len(pairs) - removed:,} pairs set and {removed:,} removed."
-    )
+    say(f"Wrote {output}: {len(pairs) - removed:,} pairs set, {removed:,} removed.")
 
 
 def _list(base: "KnowledgeBase", pairs: "list[Pair]", top: int) -> None:

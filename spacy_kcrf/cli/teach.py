@@ -68,7 +68,8 @@ def teach(
         from ..distill.teacher import Teacher
     except ImportError:
         raise InputError(
-            "teach needs torch and transformers. Install spacy-kcrf with its `distill` extra."
+            "teach needs torch and transformers. Install spacy-kcrf with its "
+            "`distill` extra."
         ) from None
     with text_output(output) as file:
         model = (
@@ -78,9 +79,7 @@ def teach(
         )
         for review in chain(gold, model.label(progress(pool, "Labelling"))):
             file.write(review_line(review, with_category=True) + "\n")
-    say(
-        f"Wrote {len(gold):,} of your reviews and {len(pool):,} taught ones to {output}."
-    )
+    say(f"Wrote {len(gold):,} labelled and {len(pool):,} taught reviews to {output}.")
 
 
 def _fine_tune(

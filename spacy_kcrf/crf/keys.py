@@ -84,7 +84,7 @@ class KeyNumbering:
 
     def add(self, keys: np.ndarray) -> np.ndarray:
         """Return the number of each key in a flat array."""
-        if self._size + len(keys) > len(self._keys):
+        if self._size + len(keys) >= len(self._keys):
             known = self.keys
             capacity = 1 << (self._size + len(keys)).bit_length()
             self._keys = np.empty(capacity, np.uint64)

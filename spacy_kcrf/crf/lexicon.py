@@ -33,8 +33,8 @@ ROLES = {
     for role, words in {
         JOINER: ", and or & / + nor plus",
         ARTICLE: "a an the my our his her your their both",
-        NEGATION: "not n't no never nt cannot without dont doesnt didnt wont cant "
-        "isnt wasnt couldnt wouldnt neither",
+        NEGATION: "not n't no never nt cannot without dont doesnt didnt wont "
+        "cant isnt wasnt couldnt wouldnt neither",
         CONTRAST: "but however although though yet except until whereas unfortunately ;",
         HYPHEN: "-",
     }.items()
@@ -75,7 +75,7 @@ WORD, ROLE = COLUMNS.index("word"), COLUMNS.index("role")
 
 
 class Lexicon:
-    """The stop words and word classes of a model, and a cache of each word's columns."""
+    """A model's stop words and word classes, and a cache of each word's columns."""
 
     def __init__(
         self, stop_words: Iterable[str], classes: WordClasses | None = None

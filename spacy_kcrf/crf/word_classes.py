@@ -76,7 +76,7 @@ class WordClasses:
         return self._table[_spread(words)]
 
     def expanded(self, text: Iterable[np.ndarray]) -> "WordClasses":
-        """Place each word that is new, or that `text` uses more than any text before."""
+        """Place each word that is new, or that `text` uses more than any before."""
         words, counts, numbers = _number_words(text)
         earlier = KeyTable(_spread(self.words), self.counts)[_spread(words)]
         chosen = np.flatnonzero((counts >= MIN_COUNT) & (counts > earlier))

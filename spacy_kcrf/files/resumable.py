@@ -28,10 +28,8 @@ def write_folder_output(
     folder = output.with_name(f"{output.name}.unfinished")
     parts = {file: folder / _part_name(file, settings) for file in files}
     remaining = [file for file in files if not parts[file].exists()]
-    if len(remaining) < len(files):
-        notify(
-            f"Resuming: {len(files) - len(remaining):,} of {len(files):,} files are done."
-        )
+    if done := len(files) - len(remaining):
+        notify(f"Resuming: {done:,} of {len(files):,} files are done.")
     with ExitStack() as writing:
         part = None
         for file, text in process(remaining):

@@ -40,7 +40,8 @@ class Selection(NamedTuple):
         """Return the pairs, with those that mark most entities first."""
         if self.type and self.type.upper() not in knowledge.types.names:
             raise InputError(
-                f"There is no type {self.type!r}. The types are {', '.join(knowledge.types.names)}."
+                f"There is no type {self.type!r}. "
+                f"The types are {', '.join(knowledge.types.names)}."
             )
         pairs = [
             pair
@@ -192,7 +193,8 @@ def _as_the_tagger_reads(
     atoms = knowledge.types.templates.rows[names.index(key[0])].atoms
     if len(atoms) != len(key):
         raise InputError(
-            f"{key[0]} takes {len(atoms)} part(s), each one token: {' '.join(a.text for a in atoms)}."
+            f"{key[0]} takes {len(atoms)} part(s), each one token: "
+            f"{' '.join(a.text for a in atoms)}."
         )
     *details, value = (
         normal_form(part) if atom.column == "word" else part

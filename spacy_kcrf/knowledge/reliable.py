@@ -120,7 +120,7 @@ class ReliableKnowledge:
     def _prune(
         self, tally: Tally, knowledge: KnowledgeBase, scheme: TagScheme
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Line 20: the new pairs that are candidates for one tag alone, and the tags."""
+        """Line 20: the new pairs that are candidates for one tag, and that tag."""
         keys = {(pair.tag, pair.key) for pair in knowledge if not pair.round}
         allowed = np.column_stack(
             [
