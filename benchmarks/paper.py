@@ -6,12 +6,11 @@ Run as `python -m benchmarks.paper DATA_DIR`.
 import tempfile
 from collections import Counter, deque
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 import pycrfsuite
 import typer
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 
 from spacy_kcrf.batching import unlabelled_batches
 from spacy_kcrf.examples import labelled_docs
@@ -37,7 +36,10 @@ def triple(row: dict[str, float], measure: str) -> str:
 
 def print_table_one(results: dict[str, ByCategory], names: list[str]) -> None:
     for measure in ("paper", "exact"):
-        rows = [[name, *(triple(r[name].row(), measure) for r in results.values())] for name in names]
+        rows = [
+            [name, *(triple(r[name].row(), measure) for r in results.values())]
+            for name in names
+        ]
         rows.append(["mean", *(triple(mean(r), measure) for r in results.values())])
         rows.append(["mean F1", *(mean(r)[f"{measure}_f"] for r in results.values())])
         print_table(f"P, R and F1: {measure}", ["category", *results], rows)
@@ -55,7 +57,13 @@ def variants(data: Data, results: dict[str, ByCategory]) -> Iterator[list]:
     def row(name: str, before: ByCategory, after: ByCategory) -> list:
         worst = min(after[c].paper.fscore - before[c].paper.fscore for c in after)
         first, last = mean(before), mean(after)
-        return [name, first["paper_f"], last["paper_f"], last["paper_r"] - first["paper_r"], worst]
+        return [
+            name,
+            first["paper_f"],
+            last["paper_f"],
+            last["paper_r"] - first["paper_r"],
+            worst,
+        ]
 
     yield row("kcrf_paper.cfg", results["CRF-Init"], results["KCRF"])
     for name, settings in (
@@ -63,7 +71,9 @@ def variants(data: Data, results: dict[str, ByCategory]) -> Iterator[list]:
         ("the paper, literally", AS_PRINTED | NO_GUARDS),
     ):
         tagger = data.fit("kcrf_paper", data.train, **settings)
-        yield row(name, data.score(tagger, data.test), data.score_expanded(tagger, data.test))
+        yield row(
+            name, data.score(tagger, data.test), data.score_expanded(tagger, data.test)
+        )
 
 
 def string_features(doc: Doc, known: dict[tuple, str]) -> list[list[str]]:
@@ -75,7 +85,10 @@ def string_features(doc: Doc, known: dict[tuple, str]) -> list[list[str]]:
         word = words[i + 4]
         items[i] += [f"w{k}={words[i + k]}" for k in range(9)]
         items[i] += [f"t{k}={tags[i + k]}" for k in range(9)]
-        items[i] += [f"d={sum(map(str.isdigit, word))}", f"s={'/' in word or '-' in word}"]
+        items[i] += [
+            f"d={sum(map(str.isdigit, word))}",
+            f"s={'/' in word or '-' in word}",
+        ]
         pairs = [(i, ("WORD",), word)]
         while token.dep_ == "conj":
             token = token.head
@@ -96,13 +109,17 @@ def string_features(doc: Doc, known: dict[tuple, str]) -> list[list[str]]:
 def crfsuite_seconds(data: Data, tagger: KcrfTagger, docs: list[Doc]) -> float:
     known = {pair[:2]: pair.tag for pair in tagger.knowledge}
     trainer = pycrfsuite.Trainer(params={"max_iterations": 20}, verbose=False)
-    for doc, gold in zip(data.docs(data.train), labelled_docs(data.parser, data.train), strict=True):
+    for doc, gold in zip(
+        data.docs(data.train), labelled_docs(data.parser, data.train), strict=True
+    ):
         trainer.append(string_features(doc, known), [t.ent_type_ or "O" for t in gold])
     reference = pycrfsuite.Tagger()
     with tempfile.TemporaryDirectory() as folder:
         trainer.train(f"{folder}/model")
         with reference.open(f"{folder}/model"):
-            return cpu_seconds(lambda: [reference.tag(string_features(doc, known)) for doc in docs])
+            return cpu_seconds(
+                lambda: [reference.tag(string_features(doc, known)) for doc in docs]
+            )
 
 
 def tagging_seconds(tagger: KcrfTagger, docs: list[Doc]) -> float:
@@ -116,22 +133,36 @@ def tagging_seconds(tagger: KcrfTagger, docs: list[Doc]) -> float:
 
 def costs(data: Data, tagger: KcrfTagger) -> Iterator[list]:
     def parsing(reviews: list) -> float:
-        return cpu_seconds(lambda: deque(data.parser.pipe((r.text for r in reviews), batch_size=64), 0))
+        return cpu_seconds(
+            lambda: deque(data.parser.pipe((r.text for r in reviews), batch_size=64), 0)
+        )
 
     reviews = data.reviews[:: len(data.reviews) // TIMED_REVIEWS][:TIMED_REVIEWS]
     docs, parse = data.docs(reviews), parsing(reviews)
     ours = tagging_seconds(tagger, docs)
     strings = crfsuite_seconds(data, tagger, docs)
     yield [f"parse {len(docs):,} reviews", parse, ""]
-    yield ["tag them: strings and python-crfsuite", strings, f"{strings / parse:.1%} of parsing"]
-    yield ["tag them: ours", ours, f"{ours / parse:.2%} of parsing; {strings / ours:.0f}x the strings"]
+    yield [
+        "tag them: strings and python-crfsuite",
+        strings,
+        f"{strings / parse:.1%} of parsing",
+    ]
+    yield [
+        "tag them: ours",
+        ours,
+        f"{ours / parse:.2%} of parsing; {strings / ours:.0f}x the strings",
+    ]
     model, batches = tagger.crf_model, list(unlabelled_batches(docs, parsed=True))
     seconds = cpu_seconds(lambda: model.expanded(batches))
     each = seconds / len(model.expanded(batches)[1])
     yield ["a round of expansion on them", each, f"{each / parse:.2%} of parsing"]
     parse = parsing(data.train)
     seconds = cpu_seconds(lambda: data.fit("kcrf_paper", data.train))
-    yield [f"train on {len(data.train):,} parsed reviews", seconds, f"{seconds / parse:.1f}x parsing them"]
+    yield [
+        f"train on {len(data.train):,} parsed reviews",
+        seconds,
+        f"{seconds / parse:.1f}x parsing them",
+    ]
 
 
 def main(data_dir: Path, cache: Path = DEFAULT_CACHE) -> None:
@@ -148,8 +179,18 @@ def main(data_dir: Path, cache: Path = DEFAULT_CACHE) -> None:
         "spaCy ner": score_docs(data.test, ner.pipe(r.text for r in data.test)),
     }
     print_table_one(results, names)
-    print_table("Context verbs", ["category", "learned"], ([n, learned_verbs(expanded[n])] for n in names))
-    header = ["settings", "paper F1 before", "after", "recall gained", "worst category's change"]
+    print_table(
+        "Context verbs",
+        ["category", "learned"],
+        ([n, learned_verbs(expanded[n])] for n in names),
+    )
+    header = [
+        "settings",
+        "paper F1 before",
+        "after",
+        "recall gained",
+        "worst category's change",
+    ]
     print_table("Expansion", header, variants(data, results))
     print_table("Time", ["work", "CPU seconds", ""], costs(data, initial))
 

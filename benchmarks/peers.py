@@ -22,21 +22,27 @@ VECTORS = "en_core_web_md"
 def trained_ner(
     data: Data, name: str, *, vectors: bool = False, taught: Sequence[Review] = ()
 ) -> Language:
-    """spaCy's own config for `ner`, with our tokenizer. A tenth of train/ is its dev set."""
+    """spaCy's own config for `ner`, with our tokenizer and a 10% dev set."""
     folder = data.cache / name
     if not (folder / "done").exists():
         folder.mkdir(exist_ok=True)
         train, dev = split_reviews(data.train, 0.1)
         for part, reviews in (("train", [*train, *taught]), ("dev", dev)):
-            DocBin(docs=labelled_docs(data.parser, reviews)).to_disk(folder / f"{part}.spacy")
+            DocBin(docs=labelled_docs(data.parser, reviews)).to_disk(
+                folder / f"{part}.spacy"
+            )
         config = init_config(lang="en", pipeline=["ner"], optimize="efficiency")
         config["nlp"].update(TOKENIZER)
-        config["paths"].update(train=str(folder / "train.spacy"), dev=str(folder / "dev.spacy"))
+        config["paths"].update(
+            train=str(folder / "train.spacy"), dev=str(folder / "dev.spacy")
+        )
         config["training"]["max_epochs"] = 3 if taught else 15
         config["training"]["patience"] = 0
         if vectors:
             config["paths"]["vectors"] = VECTORS
-            config["components"]["tok2vec"]["model"]["embed"]["include_static_vectors"] = True
+            config["components"]["tok2vec"]["model"]["embed"][
+                "include_static_vectors"
+            ] = True
         config.to_disk(folder / "config.cfg")
         command = ["-m", "spacy", "train", folder / "config.cfg", "-o", folder]
         subprocess.run([sys.executable, *command], check=True, stdout=sys.stderr)

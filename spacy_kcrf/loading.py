@@ -13,6 +13,7 @@ from .pipelines import (
     blank_pipeline,
     load_parser,
     load_pipeline,
+    parsing_pipes,
     pipe_factories,
 )
 from .tagger import KcrfTagger
@@ -41,25 +42,20 @@ def load_for_tagging(
     if name:
         factories = pipe_factories(str(name))
         tagger = _tagger_name(str(name), factories)
-        earlier = list(factories)[: list(factories).index(tagger)]
-        needed = [
-            pipe
-            for pipe in earlier
-            if factories[pipe] not in UNUSED_FACTORIES and not fast
-        ]
-        unused = [
-            pipe for pipe in factories if pipe not in needed + [tagger] * with_tagger
-        ]
-        return load_pipeline(str(name), exclude=unused + ["vocab"] * fast)
-    if not fast and _has_parser(notify):
+        earlier = [] if fast else list(factories)[: list(factories).index(tagger)]
+        needed = [pipe for pipe in earlier if factories[pipe] not in UNUSED_FACTORIES]
+        unused = [p for p in factories if p not in needed + [tagger] * with_tagger]
+        nlp = load_pipeline(str(name), exclude=unused + ["vocab"] * fast)
+    elif not fast and _has_parser(notify):
         factories = pipe_factories(DEFAULT_PARSER)
-        nlp = load_parser(
-            exclude=[pipe for pipe in factories if factories[pipe] in UNUSED_FACTORIES]
-        )
+        unused = [pipe for pipe in factories if factories[pipe] in UNUSED_FACTORIES]
+        nlp = load_parser(exclude=unused)
     else:
         nlp = blank_pipeline()
-    if with_tagger:
+    if with_tagger and not name:
         nlp.add_pipe(FACTORY)
+    if not parsing_pipes(nlp):
+        nlp.vocab.lex_attr_getters = {}  # only a parser reads them
     return nlp
 
 

@@ -32,6 +32,10 @@ INFIXES = [
 ]
 # spaCy's own pattern takes "phone.it" for a web address.
 WEB_ADDRESS = r"(?i)(?:https?://|www\.|[\w.@-]+\.(?:com|net|org|gov|edu)\b)[^<>]*$"
+# Two short cuts that change no token. In English, no rule splits a run of letters,
+# and no suffix starts with a letter unless it follows a digit.
+PLAIN_WORD = r"[A-Za-z]+\Z"
+SUFFIX_START = r"(?:(?![A-Za-z])|(?<=[0-9]))"
 CACHED_CHUNKS = 200_000
 TOKENIZER = {"tokenizer": {"@tokenizers": "spacy_kcrf.ReviewTokenizer.v1"}}
 
@@ -49,13 +53,17 @@ def review_tokenizer(nlp: Language) -> Tokenizer:
     prefixes = [*MARKUP, *(defaults.prefixes or ())]
     suffixes = [*MARKUP, *SUFFIXES, *(defaults.suffixes or ())]
     infixes = [*MARKUP, *(defaults.infixes or ()), *INFIXES]
+    suffix, token_match = util.compile_suffix_regex(suffixes), defaults.token_match
+    if nlp.lang == "en":
+        suffix = re.compile(f"{SUFFIX_START}(?:{suffix.pattern})")
+        token_match = re.compile(PLAIN_WORD).match
     return Tokenizer(
         nlp.vocab,
         rules=rules,
         prefix_search=util.compile_prefix_regex(prefixes).search,
-        suffix_search=util.compile_suffix_regex(suffixes).search,
+        suffix_search=suffix.search,
         infix_finditer=util.compile_infix_regex(infixes).finditer,
-        token_match=defaults.token_match,
+        token_match=token_match,
         url_match=re.compile(WEB_ADDRESS).match,
         max_cache_size=CACHED_CHUNKS,
     )

@@ -35,7 +35,8 @@ ROLES = {
         ARTICLE: "a an the my our his her your their both",
         NEGATION: "not n't no never nt cannot without dont doesnt didnt wont "
         "cant isnt wasnt couldnt wouldnt neither",
-        CONTRAST: "but however although though yet except until whereas unfortunately ;",
+        CONTRAST: "but however although though yet except until whereas "
+        "unfortunately ;",
         HYPHEN: "-",
     }.items()
     for word in words.split()

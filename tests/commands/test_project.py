@@ -38,7 +38,7 @@ def test_the_workflow_and_the_package_on_a_users_files(project, python):
 
     (wheel,) = project.glob("packages/*/dist/*.whl")
     zipfile.ZipFile(wheel).extractall(project / "site")
-    code = "import spacy; print(spacy.load('en_kcrf_reviews')('It works with my iPad.').ents)"
+    code = "import spacy; print(spacy.load('en_kcrf_reviews')('Fits my iPad.').ents)"
     assert python("-c", code, cwd=project / "site") == "(iPad,)\n"
     assert "spacy-kcrf" in next(project.glob("site/*/METADATA")).read_text().replace(
         "_", "-"
@@ -76,7 +76,8 @@ def test_a_built_wheel_works_outside_the_checkout(root, tmp_path, python):
     assert wanted <= {path.relative_to(site) for path in site.rglob("*")}
     assert "kcrf_tagger" in next(site.glob("*/entry_points.txt")).read_text()
     code = (
-        "import spacy, spacy_kcrf; nlp = spacy.blank('en'); nlp.add_pipe('kcrf_tagger');"
+        "import spacy, spacy_kcrf; nlp = spacy.blank('en');"
+        "nlp.add_pipe('kcrf_tagger');"
         "print(nlp('It works with my iPad.').ents, spacy_kcrf.__file__)"
     )
     assert python("-c", code, cwd=site).startswith(f"(iPad,) {site}")

@@ -106,3 +106,16 @@ def test_the_tokenizer_mends_reviews(parser, text, words):
 )
 def test_the_tokenizer_never_changes_the_text(parser, pieces):
     assert parser.make_doc("".join(pieces)).text == "".join(pieces)
+
+
+@given(st.text("abkmgGSUs1 .'$°C-/<>&;", max_size=30))
+def test_the_tokenizers_short_cuts_change_no_token(parser, unhurried, text):
+    assert [t.text for t in parser.make_doc(text)] == [t.text for t in unhurried(text)]
+
+
+@pytest.fixture(scope="module")
+def unhurried():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("spacy_kcrf.tokenizer.PLAIN_WORD", "(?!)")
+        patch.setattr("spacy_kcrf.tokenizer.SUFFIX_START", "")
+        return blank_pipeline().tokenizer

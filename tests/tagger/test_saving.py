@@ -11,7 +11,8 @@ SPAWN = """
 import multiprocessing, pickle, sys, spacy
 if __name__ == "__main__":
     multiprocessing.set_start_method(sys.argv[1])
-    docs = spacy.load("saved").pipe(pickle.load(open("texts", "rb")), n_process=2, batch_size=8)
+    texts = pickle.load(open("texts", "rb"))
+    docs = spacy.load("saved").pipe(texts, n_process=2, batch_size=8)
     print([[(s.text, s._.verdict) for s in doc.spans["kcrf"]] for doc in docs])
 """
 
