@@ -173,7 +173,7 @@ def _view_clues(
     unit = _unit(similarities)
     scaled = _scale(similarities, unit)
     agreement = np.average(_scale(among_members, unit), axis=1, weights=weights)
-    clues = {f"{source}.agreed": agreement @ scaled}
+    clues: Clues = {f"{source}.agreed": agreement @ scaled}
     for view, row, agreed in zip(VIEWS, scaled, agreement, strict=True):
         clues |= {f"{source}.{view}": row, f"{source}.agreed.{view}": agreed * row}
     return clues

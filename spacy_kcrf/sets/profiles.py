@@ -35,15 +35,21 @@ class Profiles:
 
     @classmethod
     def from_view(cls, views: Views, view: str) -> Self:
-        counts, features = _count_features(views, view)
-        shares = counts.sum(axis=0) ** SMOOTHING
+        """Works on blocks of rows, since NumPy's temporaries outweigh the matrix."""
+        blocks, features = _count_features(views, view)
+        shares = sum(block.sum(axis=0) for block in blocks) ** SMOOTHING
         shares /= shares.sum()
-        rows = item_rows(counts.indptr)
-        counts.data = unit_ppmi(rows, counts.data, shares[counts.indices])
-        counts.eliminate_zeros()
+        holders = np.zeros(len(features), int)
+        for block in blocks:
+            rows = item_rows(block.indptr)
+            block.data = unit_ppmi(rows, block.data, shares[block.indices])
+            block.eliminate_zeros()
+            holders += np.bincount(block.indices, minlength=len(features))
         # A feature of one name alone adds to its length, but to no similarity.
-        shared = np.bincount(counts.indices, minlength=len(features)) > 1
-        kept = counts[:, np.flatnonzero(shared)]
+        shared = np.flatnonzero(holders > 1)
+        for number, block in enumerate(blocks):
+            blocks[number] = block[:, shared]
+        kept = vstack(blocks, format="csr")
         return cls(
             features[shared], shares[shared], kept.indptr, kept.indices, kept.data
         )
@@ -81,7 +87,7 @@ def unit_ppmi(rows: Ints, counts: Floats | Ints, shares: Floats) -> Floats:
     return values / np.maximum(lengths, 1e-9)[rows]
 
 
-def _count_features(views: Views, view: str) -> tuple[csr_array, Ints]:
+def _count_features(views: Views, view: str) -> tuple[list[csr_array], Ints]:
     names = views.names
     cuts = names.owners[::MENTIONS_AT_ONCE].tolist()
     blocks = []
@@ -95,4 +101,4 @@ def _count_features(views: Views, view: str) -> tuple[csr_array, Ints]:
     for block, keys in blocks:
         block.resize(block.shape[0], len(features))
         block.indices = np.searchsorted(features, keys).astype(np.int32)[block.indices]
-    return vstack([block for block, _ in blocks], format="csr"), features
+    return [block for block, _ in blocks], features

@@ -35,11 +35,11 @@ def test_the_default_finds_lower_case_names(index):
 
 
 def test_a_shared_number_is_no_shared_head_word(index):
-    ipad, surface, plain = (
+    nexus_5, nexus_10, iphone_5 = (
         index.views.read("head_word", index.tokens.find(name)).keys[0]
-        for name in ("iPad 2", "Surface Pro 2", "iPad")
+        for name in ("Nexus 5", "Nexus 10", "iPhone 5")
     )
-    assert ipad == plain != surface
+    assert nexus_10 == nexus_5 != iphone_5
 
 
 @pytest.mark.parametrize("method", METHODS.values(), ids=METHODS)
