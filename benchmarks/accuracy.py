@@ -19,6 +19,7 @@ from spacy_kcrf.model import Model
 from spacy_kcrf.records import VERDICTS, Review
 from spacy_kcrf.scoring import Scores, by_category
 from spacy_kcrf.streaming import tag_reviews
+from spacy_kcrf.tagger import KcrfTagger
 
 from .cer import (
     DEFAULT_CACHE,
@@ -30,13 +31,13 @@ from .cer import (
     score_docs,
 )
 from .peers import teacher_labels, trained_ner
-from .tables import print_table
+from .tables import cpu_seconds, print_table
 
 SIZES = (50, 100, 200, 400, 800, 1200)
 
 
 def systems(
-    data: Data, teacher: Path, taught: Path
+    data: Data, plain: KcrfTagger, teacher: Path, taught: Path
 ) -> Iterator[tuple[str, ByCategory]]:
     def score(tagged: list[Review] | Iterator[Review]) -> ByCategory:
         return by_category(zip(data.test, tagged, strict=True))[0]
@@ -46,9 +47,18 @@ def systems(
     yield "tag", score(tag_reviews(data.test))
     yield "tag --fast", score(tag_reviews(data.test, fast=True))
     yield "bundled, expanded per category", data.score_expanded(bundled, data.test)
-    plain = data.fit("kcrf", data.train, unlabelled=data.unlabelled_file())
     yield "kcrf.cfg, no teacher", data.score(plain, data.test)
+    yield "kcrf.cfg, no teacher, no parser", data.score(plain, data.test, parsed=False)
     yield "kcrf.cfg, no teacher, expanded", data.score_expanded(plain, data.test)
+    texts, rates = [review.text for review in data.test], {}
+    tokens = sum(map(len, data.docs(data.test)))
+
+    def timed(name: str, results: Iterator) -> list:
+        done: list = []
+        rates[name] = tokens / cpu_seconds(lambda: done.extend(results))
+        (data.cache / "peer-speed.json").write_text(json.dumps(rates))
+        return done
+
     gold = {review.text for review in data.train}
     silver = [review for review in read_labelled(taught) if review.text not in gold]
     for name, folder, options in (
@@ -61,8 +71,8 @@ def systems(
         ),
     ):
         ner = trained_ner(data, folder, **options)
-        yield name, score_docs(data.test, ner.pipe(review.text for review in data.test))
-    yield "the teacher", score(teacher_labels(teacher, data.test))
+        yield name, score_docs(data.test, timed(name, ner.pipe(texts, batch_size=64)))
+    yield "the teacher", score(timed("the teacher", teacher_labels(teacher, data.test)))
 
 
 def verdicts_on_gold(data: Data, model: Model, gold: list[Review]) -> dict[str, float]:
@@ -79,10 +89,12 @@ def verdicts_on_gold(data: Data, model: Model, gold: list[Review]) -> dict[str, 
     return scores.verdict_f1()
 
 
-def learning_curve(data: Data) -> Iterator[list]:
+def learning_curve(data: Data, whole: KcrfTagger) -> Iterator[list]:
     shuffled = random.Random(0).sample(data.train, len(data.train))
     for size in SIZES:
-        ours = data.fit("kcrf", shuffled[:size], unlabelled=data.unlabelled_file())
+        ours = whole
+        if size < len(shuffled):
+            ours = data.fit("kcrf", shuffled[:size], unlabelled=data.unlabelled_file())
         paper = data.fit("kcrf_paper", shuffled[:size])
         yield [
             size,
@@ -100,9 +112,10 @@ def main(
     cache: Path = DEFAULT_CACHE,
 ) -> None:
     data, exact = Data(data_dir, cache), {}
+    plain = data.fit("kcrf", data.train, unlabelled=data.unlabelled_file())
 
     def rows() -> Iterator[list]:
-        for name, scores in systems(data, teacher, taught):
+        for name, scores in systems(data, plain, teacher, taught):
             row = mean(scores)
             exact[name] = row["exact_f"]
             unseen = mean(scores, OUT_OF_DOMAIN)["exact_f"]
@@ -121,9 +134,7 @@ def main(
     (cache / "accuracy.json").write_text(json.dumps(exact))
     models = {
         "bundled": new_tagger().crf_model,
-        "kcrf.cfg, no teacher": data.fit(
-            "kcrf", data.train, unlabelled=data.unlabelled_file()
-        ).crf_model,
+        "kcrf.cfg, no teacher": plain.crf_model,
     }
     print_table(
         "Verdict F1 on gold spans",
@@ -136,7 +147,7 @@ def main(
     print_table(
         "Exact F1 by labelled reviews",
         ["reviews", "kcrf", "kcrf_paper"],
-        learning_curve(data),
+        learning_curve(data, plain),
     )
 
 

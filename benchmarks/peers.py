@@ -2,7 +2,7 @@
 
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import spacy
@@ -50,7 +50,7 @@ def trained_ner(
     return spacy.load(folder / "model-best")
 
 
-def teacher_labels(teacher: Path, reviews: Sequence[Review]) -> list[Review]:
+def teacher_labels(teacher: Path, reviews: Sequence[Review]) -> Iterator[Review]:
     from spacy_kcrf.distill.teacher import Teacher
 
-    return list(Teacher.from_disk(teacher).label(reviews))
+    return Teacher.from_disk(teacher).label(reviews)

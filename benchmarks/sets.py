@@ -26,12 +26,12 @@ from .sets_data import (
     average_precision,
     find_datasets,
     precision_at,
-    print_table,
     ranked,
 )
 from .sets_peers import minilm_vectors, nearest_names, word2vec_vectors
 from .sets_speed import plain_recipe, scaling
 from .sets_tune import fit_weights, make_lessons
+from .tables import print_table
 
 COMMON = 5  # mentions
 SCALED_TOKENS = 500_000

@@ -107,10 +107,3 @@ def precision_at(hits: Sequence[bool], depth: int) -> float:
 def average_precision(hits: Sequence[bool]) -> float:
     ranks = np.flatnonzero(hits[:DEPTH]) + 1
     return float((np.arange(1, len(ranks) + 1) / ranks).sum() / DEPTH)
-
-
-def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence]) -> None:
-    print(f"\n### {title}\n")
-    for row in (header, ["---"] * len(header), *rows):
-        cells = (f"{cell:.3f}" if isinstance(cell, float) else cell for cell in row)
-        print(f"| {' | '.join(map(str, cells))} |", flush=True)

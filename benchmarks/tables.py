@@ -1,5 +1,6 @@
 """Results as Markdown tables, and the clock that times them."""
 
+import gc
 import time
 from collections.abc import Callable, Iterable, Sequence
 
@@ -15,9 +16,12 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence]) -> 
 
 def cpu_seconds(work: Callable[[], object], repeats: int = 1) -> float:
     """The least of several runs."""
+    gc.collect()
+    gc.freeze()  # or the collector would charge `work` for walking the cached corpora
     times = []
     for _ in range(repeats):
         start = time.process_time()
         work()
         times.append(time.process_time() - start)
+    gc.unfreeze()
     return min(times)

@@ -55,7 +55,8 @@ def load_for_tagging(
     if with_tagger and not name:
         nlp.add_pipe(FACTORY)
     if not parsing_pipes(nlp):
-        nlp.vocab.lex_attr_getters = {}  # only a parser reads them
+        # Only a parser reads them.
+        nlp.vocab.lex_attr_getters = {}  # type: ignore[attr-defined]
     return nlp
 
 

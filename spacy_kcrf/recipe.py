@@ -1,5 +1,6 @@
 """From labelled batches to a model: the steps of training, in order."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -62,7 +63,9 @@ class Recipe:
         scheme = TagScheme(self.tag_scheme, labels)
         optimizer = Optimizer(self.c1, self.c2, self.max_iterations, self.min_count)
         corpus = Corpus(batches, self._lexicon(batches, stop_words))
-        corpus = self._thin(corpus, scheme, optimizer)
+        excess = corpus.n_labelled_tokens / self.max_tokens
+        if excess > 1:
+            corpus = _thin(corpus, scheme, optimizer, excess)
         parsed = all(sheet.tokens.parsed for _, sheet, _ in corpus.labelled())
         features = self.features + self.parse_features * parsed
 
@@ -76,6 +79,8 @@ class Recipe:
             knowledge, lessons, expander = self.knowledge.pretrain(
                 corpus, scheme, _without_knowledge(features), pretrain
             )
+            if excess > 1:  # enough text for each batch to be read only once
+                lessons = [[bases[i % len(bases)]] for i, bases in enumerate(lessons)]
 
         def train(features: Sequence[str]) -> Crf:
             sheets = _tagged(corpus, scheme, lessons)
@@ -106,34 +111,6 @@ class Recipe:
         classes = WordClasses.learn(Corpus(batches, lexicon).words(), self.word_classes)
         return Lexicon(stop_words, classes)
 
-    def _thin(self, corpus: Corpus, scheme: TagScheme, optimizer: Optimizer) -> Corpus:
-        """Past `max_tokens`, leave out sentences that plainly hold no entity."""
-        total = sum(
-            len(batch.labels.missing) for batch in corpus.batches if batch.labels
-        )
-        if total <= self.max_tokens:
-            return corpus
-        taught = [
-            i
-            for i, batch in enumerate(corpus.batches)
-            if batch.labels and len(batch.labels.spans)
-        ]
-        sample = corpus.subset(taught[:: -(-total // self.max_tokens)])
-        quick = replace(optimizer, max_iterations=SCREENING_ITERATIONS)
-        screen = train_crf(
-            Templates(SCREENING_FEATURES), _tagged(sample, scheme), scheme.size, quick
-        )
-        rng, batches = np.random.default_rng(0), list(corpus.batches)
-        for i, sheet, labels in corpus.labelled():
-            inside = 1 - screen.lattice(sheet).marginals()[:, 0]
-            inside[labels.tags(scheme) > 0] = 1
-            bounds = sheet.sentence_bounds()
-            easy = np.maximum.reduceat(inside, bounds[:-1]) < EASY_BELOW
-            dropped = easy & (rng.random(len(easy)) > self.max_tokens / total)
-            missing = labels.missing | np.repeat(dropped, np.diff(bounds))
-            batches[i] = batches[i]._replace(labels=labels._replace(missing=missing))
-        return Corpus(batches, corpus.lexicon)
-
     def _verdicts(self, corpus: Corpus, optimizer: Optimizer) -> VerdictModel | None:
         if self.verdict_features is None:
             return None
@@ -141,6 +118,32 @@ class Recipe:
         return VerdictModel.train(
             VerdictFeatures(**self.verdict_features), batches, optimizer
         )
+
+
+def _thin(
+    corpus: Corpus, scheme: TagScheme, optimizer: Optimizer, excess: float
+) -> Corpus:
+    """Keep one in `excess` of the sentences that plainly hold no entity."""
+    taught = [
+        i
+        for i, batch in enumerate(corpus.batches)
+        if batch.labels and len(batch.labels.spans)
+    ]
+    sample = corpus.subset(taught[:: math.ceil(excess)])
+    quick = replace(optimizer, max_iterations=SCREENING_ITERATIONS)
+    screen = train_crf(
+        Templates(SCREENING_FEATURES), _tagged(sample, scheme), scheme.size, quick
+    )
+    rng, batches = np.random.default_rng(0), list(corpus.batches)
+    for i, sheet, labels in corpus.labelled():
+        inside = 1 - screen.lattice(sheet).marginals()[:, 0]
+        inside[labels.tags(scheme) > 0] = 1
+        bounds = sheet.sentence_bounds()
+        easy = np.maximum.reduceat(inside, bounds[:-1]) < EASY_BELOW
+        dropped = easy & (rng.random(len(easy)) > 1 / excess)
+        missing = labels.missing | np.repeat(dropped, np.diff(bounds))
+        batches[i] = batches[i]._replace(labels=labels._replace(missing=missing))
+    return Corpus(batches, corpus.lexicon)
 
 
 def _without_knowledge(features: Sequence[str]) -> list[str]:

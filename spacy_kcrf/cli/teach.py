@@ -25,6 +25,7 @@ def teach(
         str, Option(help="A Hugging Face encoder, by name or folder.")
     ] = "FacebookAI/roberta-base",
     epochs: Annotated[int, Option(min=1, help="Passes over the labelled reviews.")] = 5,
+    learn_rate: Annotated[float, Option(min=0, help="AdamW's peak rate.")] = 5e-5,
     seed: Annotated[int, Option(help="Seeds the fine-tuning.")] = 0,
     exclude: Annotated[
         list[Path] | None,
@@ -75,7 +76,7 @@ def teach(
         model = (
             Teacher.from_disk(teacher)
             if teacher
-            else _fine_tune(encoder, gold, epochs, seed, save_teacher)
+            else _fine_tune(encoder, gold, epochs, learn_rate, seed, save_teacher)
         )
         for review in chain(gold, model.label(progress(pool, "Labelling"))):
             file.write(review_line(review, with_category=True) + "\n")
@@ -83,7 +84,12 @@ def teach(
 
 
 def _fine_tune(
-    encoder: str, gold: list[Review], epochs: int, seed: int, folder: Path | None
+    encoder: str,
+    gold: list[Review],
+    epochs: int,
+    learn_rate: float,
+    seed: int,
+    folder: Path | None,
 ) -> "Teacher":
     from contextlib import nullcontext
 
@@ -95,6 +101,7 @@ def _fine_tune(
         model.fine_tune(
             gold,
             epochs=epochs,
+            learn_rate=learn_rate,
             seed=seed,
             progress=lambda steps: progress(steps, "Fine-tuning", "steps"),
         )

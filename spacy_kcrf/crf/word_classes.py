@@ -20,6 +20,10 @@ DIMENSIONS = 40
 CONTEXT_SMOOTHING = 0.75
 ITERATIONS = 15
 CHUNK = 2**21  # tokens counted at once
+# Reviews of a new category have 1 to 4% unknown words, and an encyclopedia 25%.
+# A small training text leaves more unknown, as its own rare words foretell.
+FOREIGN_SHARE = 0.15
+FOREIGN_PER_RARE = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +31,8 @@ class WordClasses:
     """Words with a class at each level, and the space in which to place new ones.
 
     A word's vector is its PPMI with the `contexts` at each offset, times
-    `projection`. Its class is the nearest of a level's `centres`.
+    `projection`. Its class is the nearest of a level's `centres`. `rare_share` is
+    the part of the training text whose words were too rare to get one.
     """
 
     words: np.ndarray
@@ -37,6 +42,7 @@ class WordClasses:
     context_shares: np.ndarray
     projection: np.ndarray
     centres: list[np.ndarray]
+    rare_share: float
 
     @classmethod
     def learn(
@@ -69,11 +75,17 @@ class WordClasses:
             shares,
             projection,
             centres,
+            float(1 - counts[common].sum() / counts.sum()),
         )
 
     def of(self, words: np.ndarray) -> np.ndarray:
         """Return (words, levels), with 0 for a word that has no class."""
         return self._table[_spread(words)]
+
+    def is_foreign(self, text: Iterable[np.ndarray]) -> bool:
+        """Whether so many words are unknown that it must be another kind of text."""
+        unknown = np.concatenate([self.of(words)[:, 0] == 0 for words in text])
+        return bool(unknown.mean() > FOREIGN_SHARE + FOREIGN_PER_RARE * self.rare_share)
 
     def expanded(self, text: Iterable[np.ndarray]) -> "WordClasses":
         """Place each word that is new, or that `text` uses more than any before."""

@@ -72,7 +72,7 @@ class Teacher:
         *,
         epochs: int,
         seed: int,
-        learn_rate: float = 5e-5,
+        learn_rate: float,
         progress: Callable[[Sequence[Any]], Iterable[Any]] = iter,
     ) -> None:
         rng = random.Random(seed)

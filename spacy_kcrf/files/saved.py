@@ -5,13 +5,16 @@ The content is msgpack of plain data and NumPy arrays, never pickle.
 
 import hashlib
 from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import srsly
 
 from ..errors import SavedDataError
 from .atomic import atomic_file
+
+MAX_HEADER = 200
 
 
 @dataclass(frozen=True)
@@ -23,12 +26,28 @@ class SavedFormat:
     remedy: str
 
     def dumps(self, data: dict[str, Any]) -> bytes:
-        content: bytes = srsly.msgpack_dumps(data)
-        checksum = hashlib.sha256(content).hexdigest()
-        return f"spacy-kcrf {self.kind} {self.version} {checksum}\n".encode() + content
+        return b"".join(self._parts(data))
 
     def loads(self, saved: bytes, source: str = "The data") -> dict[str, Any]:
-        header, _, content = saved.partition(b"\n")
+        return self._load(BytesIO(saved), source)
+
+    def write(self, path: Path, data: dict[str, Any]) -> None:
+        with atomic_file(path) as draft, draft.open("wb") as file:
+            file.writelines(self._parts(data))
+
+    def read(self, path: Path) -> dict[str, Any]:
+        if not path.is_file():
+            raise SavedDataError(f"{path} is missing. {self.remedy}")
+        with path.open("rb", buffering=0) as file:
+            return self._load(file, str(path))
+
+    def _parts(self, data: dict[str, Any]) -> tuple[bytes, bytes]:
+        content: bytes = srsly.msgpack_dumps(data)
+        checksum = hashlib.sha256(content).hexdigest()
+        return f"spacy-kcrf {self.kind} {self.version} {checksum}\n".encode(), content
+
+    def _load(self, file: BinaryIO, source: str) -> dict[str, Any]:
+        header, content = file.readline(MAX_HEADER).rstrip(b"\n"), file.read()
         match header.split(b" "):
             case [b"spacy-kcrf", kind, version, checksum] if (
                 kind == self.kind.encode() and version.isdigit()
@@ -51,12 +70,3 @@ class SavedFormat:
             )
         data: dict[str, Any] = srsly.msgpack_loads(content)
         return data
-
-    def write(self, path: Path, data: dict[str, Any]) -> None:
-        with atomic_file(path) as draft:
-            draft.write_bytes(self.dumps(data))
-
-    def read(self, path: Path) -> dict[str, Any]:
-        if not path.is_file():
-            raise SavedDataError(f"{path} is missing. {self.remedy}")
-        return self.loads(path.read_bytes(), str(path))

@@ -46,13 +46,15 @@ def test_it_works_with_no_training(nlp):
     ],
 )
 def test_verdicts(nlp, text, verdicts):
-    assert [span._.verdict for span in nlp(text).spans["kcrf"]] == verdicts
+    doc = nlp(text)
+    assert [span._.verdict for span in doc.spans["kcrf"]] == verdicts
 
 
 def test_values_stay_with_their_span_when_the_group_is_edited(nlp):
-    group = nlp(TEXT).spans["kcrf"]
-    del group[0]
-    assert group[0]._.verdict == "fails"
+    doc = nlp(TEXT)
+    group = doc.spans["kcrf"]
+    group[0], group[1] = group[1], group[0]
+    assert [span._.verdict for span in group] == ["fails", "works"]
 
 
 def test_one_by_one_is_the_same_as_in_batches(nlp, texts, found):
@@ -129,6 +131,7 @@ def test_the_bundled_model_does_not_stand_in_for_another(lang, config):
 def test_an_explanation_adds_up_to_the_spans_log_odds(trained, config):
     nlp = trained(config)
     tagger, doc = nlp.get_pipe("kcrf_tagger"), nlp("iPad")
+    tagger.add_names(["iPad"])
     reasons = tagger.explain(Span(doc, 0, 1), top=None)
     model = tagger.crf_model
     outside, inside = model.crf.lattice(

@@ -103,6 +103,17 @@ def test_text_about_something_else_is_skipped():
     assert tagger.crf_model is before
 
 
+def test_text_with_other_words_is_skipped():
+    nlp = blank_pipeline()
+    tagger = nlp.add_pipe("kcrf_tagger")
+    before = tagger.crf_model
+    (round_,) = tagger.expand(
+        nlp.pipe(f"Funktioniert seit {n} Wochen with my iPad." for n in range(24))
+    )
+    assert "unlike the training text" in round_.note
+    assert tagger.crf_model is before
+
+
 def test_expanding_one_pipeline_leaves_another_alone():
     first, second = blank_pipeline(), blank_pipeline()
     tagger, other = first.add_pipe("kcrf_tagger"), second.add_pipe("kcrf_tagger")
