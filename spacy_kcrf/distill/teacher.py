@@ -126,7 +126,13 @@ class Teacher:
         ]
 
     def _low_precision(self) -> torch.autocast:
-        return torch.autocast(self.device.type, dtype=torch.bfloat16)
+        """Hardware with no bfloat16 of its own emulates it, many times slower."""
+        if self.device.type == "cuda":
+            native = torch.cuda.is_bf16_supported(including_emulation=False)
+        else:
+            has = torch.cpu.get_capabilities()
+            native = any(has.get(name) for name in ("avx512_bf16", "amx_bf16", "bf16"))
+        return torch.autocast(self.device.type, dtype=torch.bfloat16, enabled=native)
 
     def _logits(self, batch: Sequence[Window]) -> torch.Tensor:
         padded = self.tokenizer.pad(
