@@ -20,7 +20,11 @@ from .cer import DEFAULT_CACHE, ByCategory, Data, categories, mean, of, score_do
 from .peers import trained_ner
 from .tables import cpu_seconds, print_table
 
-AS_PRINTED = {"c2": 1.0, "knowledge__delta": 0.3, "knowledge__reliability": 0.8}
+AS_PRINTED = {
+    "optimizer__c2": 1.0,
+    "knowledge__delta": 0.3,
+    "knowledge__reliability": 0.8,
+}
 NO_GUARDS = {
     "knowledge__purity": None,
     "knowledge__expand_outside": True,

@@ -47,10 +47,6 @@ class Corpus(Sequence[Sheet]):
     def n_tokens(self) -> int:
         return sum(len(batch.tokens.codes) for batch in self.batches)
 
-    @property
-    def n_labelled_tokens(self) -> int:
-        return sum(len(batch.tokens.codes) for batch in self.batches if batch.labels)
-
     def subset(self, indices: Iterable[int]) -> "Corpus":
         return Corpus((self.batches[i] for i in indices), self.lexicon)
 

@@ -13,6 +13,22 @@ def make_tagger_scorer() -> Callable:
     return score_examples
 
 
+@registry.misc("spacy_kcrf.Lbfgs.v1")
+def make_lbfgs(c1: float, c2: float, max_iterations: int, min_count: int) -> Any:
+    from .crf.lbfgs import Lbfgs
+
+    return Lbfgs(c1, c2, max_iterations, min_count)
+
+
+@registry.misc("spacy_kcrf.Ftrl.v1")
+def make_ftrl(
+    epochs: int, learn_rate: float, dropout: float, c1: float, min_count: int
+) -> Any:
+    from .crf.ftrl import Ftrl
+
+    return Ftrl(epochs, learn_rate, dropout, c1, min_count)
+
+
 @registry.misc("spacy_kcrf.ReliableKnowledge.v1")
 def make_reliable_knowledge(
     types: dict[str, str],

@@ -55,18 +55,19 @@ def make_kcrf_tagger(
     verdict_features: dict[str, list[str]] | None,
     word_classes: list[int],
     tag_scheme: str,
-    c1: float,
-    c2: float,
-    max_iterations: int,
-    min_count: int,
-    max_tokens: int,
+    optimizer: Any,
 ) -> "KcrfTagger":
     from .recipe import Recipe
 
     recipe = Recipe(
-        features, parse_features, knowledge, verdict_features, word_classes, tag_scheme,
-        c1, c2, max_iterations, min_count, max_tokens,
-    )  # fmt: skip
+        features,
+        parse_features,
+        knowledge,
+        verdict_features,
+        word_classes,
+        tag_scheme,
+        optimizer,
+    )
     return KcrfTagger(
         nlp,
         name,

@@ -41,7 +41,7 @@ def test_a_tagger_opens_whole(folder, expected, config, texts):
     assert spans == [pytest.approx(row, abs=1e-4) for row in expected[config]["spans"]]
     assert len(tagger.knowledge) == expected[config]["pairs"]
     assert tagger.knowledge.get(("WORD",), "zorbit").status == "pinned"
-    assert tagger.expand(nlp.pipe(texts))[0].added
+    assert tagger.expand(nlp.pipe(texts))[0].number > 1
 
 
 def test_an_index_and_its_sets_open_whole(folder, expected):

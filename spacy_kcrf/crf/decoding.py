@@ -38,6 +38,10 @@ class Lattice:
         marginals: np.ndarray = forward * backward
         return marginals
 
+    def gradients(self, tags: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Of -log p(tags | x) for one sequence: by `scores`, and by `transitions`."""
+        return _gradients(tags, *self._passes)
+
     def best_path(self) -> np.ndarray:
         return _viterbi(*self._inputs)
 
@@ -94,6 +98,28 @@ def _forward_backward(
                         )
                 backward[i, tag] = leaving
     return forward, backward, emissions, moves
+
+
+@kernel
+def _gradients(
+    tags: np.ndarray,
+    forward: np.ndarray,
+    backward: np.ndarray,
+    emissions: np.ndarray,
+    moves: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each is what the model expects, less what the tags show."""
+    by_tag, by_move = forward * backward, np.zeros(moves.shape)
+    for i in range(len(tags)):
+        by_tag[i, tags[i]] -= 1
+        if i:
+            by_move[tags[i - 1], tags[i]] -= 1
+            for tag in range(len(moves)):
+                onward = emissions[i, tag] * backward[i, tag]
+                for before in range(len(moves)):
+                    arriving = forward[i - 1, before] * moves[before, tag]
+                    by_move[before, tag] += arriving * onward
+    return by_tag, by_move
 
 
 @kernel

@@ -1,14 +1,10 @@
-"""CRFsuite fits the weights, and they are read out into arrays."""
+"""From features and tags to the numbered sequences that an optimizer fits."""
 
-import tempfile
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
-from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
-import pycrfsuite
 
 from ..errors import PipelineError
 from .chain import Crf
@@ -17,15 +13,7 @@ from .sheet import Sheet
 from .tags import MISSING
 from .templates import Templates
 
-
-@dataclass(frozen=True)
-class Optimizer:
-    """The settings of CRFsuite's L-BFGS, and how often a feature must occur."""
-
-    c1: float
-    c2: float
-    max_iterations: int
-    min_count: int = 1
+NEVER = -30.0  # the weight of a move to a tag that the examples lack
 
 
 class Items(NamedTuple):
@@ -35,6 +23,25 @@ class Items(NamedTuple):
     owners: np.ndarray
     tags: np.ndarray
     bounds: np.ndarray
+
+
+class Tagged(NamedTuple):
+    """A sequence. Item `i` has the features from `offsets[i]` to `offsets[i + 1]`."""
+
+    features: np.ndarray
+    offsets: np.ndarray
+    tags: np.ndarray
+
+
+class Optimizer(Protocol):
+    @property
+    def min_count(self) -> int:
+        """How often a feature must occur."""
+
+    def fit(
+        self, sequences: Sequence[Tagged], n_features: int, n_tags: int
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return weights as (features, tags), and transitions as (tags, tags)."""
 
 
 def train_crf(
@@ -60,78 +67,49 @@ def fit(
     numbering = KeyNumbering()
     numbered = [_number_features(items, numbering) for items in batches]
     counts = np.zeros(len(numbering), np.int32)
-    for items in numbered:
-        np.add.at(counts, items.keys, np.int32(1))
-    # Numbers are safe names for CRFsuite, which trips on NUL and line breaks.
-    names = np.full(len(counts), None)
-    frequent = np.flatnonzero(counts >= optimizer.min_count)
-    names[frequent] = [b"%d" % number for number in frequent.tolist()]
+    for batch, _ in numbered:
+        np.add.at(counts, batch.features, np.int32(1))
+    frequent = counts >= optimizer.min_count
+    renumbered = np.where(frequent, np.cumsum(frequent, dtype=np.int32) - 1, -1)
+    sequences: list[Tagged] = []
+    numbered.reverse()
+    while numbered:  # so that the features are never held twice
+        sequences += _sequences(*numbered.pop(), renumbered)
 
-    trainer = pycrfsuite.Trainer("lbfgs", verbose=False)
-    trainer.set_params(
-        {
-            "c1": optimizer.c1,
-            "c2": optimizer.c2,
-            "max_iterations": optimizer.max_iterations,
-            "feature.possible_states": True,
-            "feature.possible_transitions": True,
-        }
-    )
-    tags_seen: set[int] = set()
-    for items in numbered:
-        kept = counts[items.keys] >= optimizer.min_count
-        _append(trainer, names[items.keys[kept]].tolist(), items.owners[kept], items)
-        tags_seen.update(np.unique(items.tags).tolist())
-    if len(tags_seen - {MISSING}) < 2:  # CRFsuite would crash, or learn nothing
+    tags_seen = {tag for sequence in sequences for tag in sequence.tags.tolist()}
+    if len(tags_seen) < 2:  # CRFsuite would crash, or learn nothing
         raise PipelineError(
             "Cannot train: the examples need tokens inside and outside of entities."
         )
-    weights, transitions = _train_and_read(trainer, len(counts), n_tags)
+    weights, transitions = optimizer.fit(sequences, int(frequent.sum()), n_tags)
     transitions[:, sorted(set(range(n_tags)) - tags_seen)] = NEVER
     used = weights.any(axis=1)
-    return KeyTable(numbering.keys[used], weights[used]), transitions
+    return KeyTable(numbering.keys[frequent][used], weights[used]), transitions
 
 
-NEVER = -30.0  # for a tag that the examples lack, and so CRFsuite does not know
-
-
-def _number_features(items: Items, numbering: KeyNumbering) -> Items:
+def _number_features(
+    items: Items, numbering: KeyNumbering
+) -> tuple[Tagged, np.ndarray]:
     """Keep the features of labelled items, as numbers, in the order of the items."""
     labelled = np.append(items.tags != MISSING, [False, False])
     kept = np.flatnonzero((items.keys != ABSENT) & labelled[items.owners])
     kept = kept[np.argsort(items.owners[kept], kind="stable")]
-    return items._replace(
-        keys=numbering.add(items.keys[kept]), owners=items.owners[kept]
-    )
+    offsets = np.searchsorted(items.owners[kept], np.arange(len(items.tags) + 1))
+    return Tagged(numbering.add(items.keys[kept]), offsets, items.tags), items.bounds
 
 
-def _append(
-    trainer: pycrfsuite.Trainer, names: list[bytes], owners: np.ndarray, items: Items
-) -> None:
-    offsets = np.searchsorted(owners, np.arange(len(items.tags) + 1)).tolist()
-    # CRFsuite cannot skip a missing tag, so a sequence is cut around it.
-    gaps = np.flatnonzero(np.diff(items.tags == MISSING)) + 1
-    for start, end in pairwise(np.union1d(items.bounds, gaps).tolist()):
-        if items.tags[start] != MISSING:
-            trainer.append(
-                [names[a:b] for a, b in pairwise(offsets[start : end + 1])],
-                list(map(str, items.tags[start:end].tolist())),
+def _sequences(
+    batch: Tagged, bounds: np.ndarray, renumbered: np.ndarray
+) -> Iterator[Tagged]:
+    features = renumbered[batch.features]
+    kept = np.flatnonzero(features >= 0)
+    features, offsets = features[kept], np.searchsorted(kept, batch.offsets)
+    # An optimizer cannot skip a missing tag, so a sequence is cut around it.
+    gaps = np.flatnonzero(np.diff(batch.tags == MISSING)) + 1
+    for start, end in pairwise(np.union1d(bounds, gaps).tolist()):
+        if batch.tags[start] != MISSING:
+            yield Tagged(
+                features[offsets[start] : offsets[end]],
+                offsets[start : end + 1] - offsets[start],
+                batch.tags[start:end],
             )
-
-
-def _train_and_read(
-    trainer: pycrfsuite.Trainer, n_features: int, n_tags: int
-) -> tuple[np.ndarray, np.ndarray]:
-    with tempfile.TemporaryDirectory() as folder:
-        path = str(Path(folder) / "model.crfsuite")
-        trainer.train(path)
-        tagger = pycrfsuite.Tagger()
-        with tagger.open(path):
-            learned = tagger.info()
-    weights = np.zeros((n_features, n_tags), np.float32)
-    for (feature, tag), weight in learned.state_features.items():
-        weights[int(feature), int(tag)] = weight
-    transitions = np.zeros((n_tags, n_tags))
-    for (before, after), weight in learned.transitions.items():
-        transitions[int(before), int(after)] = weight
-    return weights, transitions

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from spacy_kcrf.crf.decoding import Lattice
 from spacy_kcrf.crf.kernels import interpreted
 from spacy_kcrf.crf.keys import KeyNumbering, KeyTable
+from spacy_kcrf.crf.lbfgs import Lbfgs
 from spacy_kcrf.crf.tags import SCHEMES, TagScheme
-from spacy_kcrf.crf.training import Items, Optimizer, fit
+from spacy_kcrf.crf.training import Items, fit
 
 seeds = st.integers(0, 2**32 - 1)
 
@@ -25,7 +26,7 @@ def test_weights_paths_and_marginals_equal_crfsuites(tmp_path_factory, seed, n_t
     ]
     owners = np.repeat(np.arange(len(tags)), 3)
     items = Items(features.ravel(), owners, tags, bounds)
-    weights, transitions = fit([items], n_tags, Optimizer(0.0, 0.5, 30))
+    weights, transitions = fit([items], n_tags, Lbfgs(0.0, 0.5, 30, 1))
     lattice = Lattice(weights[features].sum(axis=1, dtype=float), transitions, bounds)
 
     sequences = np.split(features.astype(str), bounds[1:-1])
@@ -80,6 +81,26 @@ def test_a_spans_score_is_the_probability_of_the_paths_that_hold_it(seed, name, 
                 holds &= ~scheme.joins[paths[:, end - 1], paths[:, end]]
             assert score == pytest.approx(masses[holds].sum() / masses.sum())
             assert score > (threshold or 0)
+
+
+@given(seed=seeds, length=st.integers(1, 4))
+def test_gradients_equal_finite_differences(seed, length):
+    rng = np.random.default_rng(seed)
+    scores, transitions = rng.normal(size=(length, 3)), rng.normal(size=(3, 3))
+    tags = rng.integers(0, 3, length)
+    paths = np.array([tags, *product(range(3), repeat=length)])
+
+    def loss():
+        totals = scores[np.arange(length), paths].sum(axis=1)
+        totals += transitions[paths[:, :-1], paths[:, 1:]].sum(axis=1)
+        return np.logaddexp.reduce(totals[1:]) - totals[0]
+
+    gradients = Lattice(scores, transitions, np.array([0, length])).gradients(tags)
+    for values, gradient in zip((scores, transitions), gradients, strict=True):
+        for place in np.ndindex(values.shape):
+            before = loss()
+            values[place] += 1e-7
+            assert gradient[place] == pytest.approx((loss() - before) / 1e-7, abs=1e-4)
 
 
 def test_long_and_extreme_sequences_do_not_underflow():

@@ -121,12 +121,19 @@ def test_training_is_repeatable_and_leaves_the_examples_alone(
     assert tagger.to_bytes() == trained("kcrf").get_pipe("kcrf_tagger").to_bytes()
 
 
-def test_a_large_training_set_is_thinned_and_still_learns(
+def test_unlabelled_reviews_give_knowledge_but_leave_no_sentence(
     labelled, held_out, examples_of, root
 ):
     nlp = blank_pipeline()
-    tagger = nlp.add_pipe("kcrf_tagger", config={"max_tokens": 2000})
+    tagger = nlp.add_pipe("kcrf_tagger")
     unlabelled = root / "assets/reviews.jsonl"
     tagger.initialize(lambda: examples_of(nlp, labelled), unlabelled=unlabelled)
     assert nlp.evaluate(examples_of(nlp, held_out))["ents_f"] > 0.6
+    assert tagger.knowledge.get(("WORD",), "touchpad")
     assert not any(pair.example for pair in tagger.knowledge)
+
+
+@pytest.mark.parametrize("setting", [{"dropout": 1.0}, {"epochs": 0}, {"c1": -1.0}])
+def test_an_optimizer_that_cannot_learn_is_refused(setting):
+    with pytest.raises(PipelineError, match="0 <= dropout < 1"):
+        spacy.blank("en").add_pipe("kcrf_tagger", config={"optimizer": setting})
