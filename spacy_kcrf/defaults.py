@@ -9,7 +9,6 @@ WORDS = [
     "word[-1]",
     "word[1]",
     "word[-2]",
-    "word[2]",
     "word[-1] word[0]",
     "word[0] word[1]",
     "word[-2] word[-1]",
@@ -35,6 +34,8 @@ PHRASES = [
     "word[first-1]",
     "word[first-2] word[first-1]",
     "word[last]",
+    "word[first-1] word[last]",
+    "stem[cue] word[last]",
     "class3[last]",
     "word[first-1] class2[last]",
     "word[first-2] class2[last]",
@@ -105,12 +106,13 @@ VERDICTS = {
         "negation[0] stem[0]",
         "stem[-1] stem[0]",
         "negation[0] class2[0]",
+        "negation[0] class3[0]",
     ],
 }
 
 TAGGER: dict[str, Any] = {
     "spans_key": SPANS_KEY,
-    "threshold": 0.3,
+    "threshold": 0.25,
     "overlaps": {"@misc": "spacy_kcrf.displace_statistical_entities.v1"},
     "scorer": {"@scorers": "spacy_kcrf.tagger_scorer.v1"},
     "features": [*WORDS, *CLASSES, *PHRASES, *KNOWLEDGE],
@@ -121,10 +123,11 @@ TAGGER: dict[str, Any] = {
     "optimizer": {
         "@misc": "spacy_kcrf.Ftrl.v1",
         "epochs": 5,
-        "learn_rate": 0.05,
+        "learn_rate": 0.025,
         "dropout": 0.2,
-        "c1": 0.1,
+        "c1": 0.5,
         "min_count": 2,
+        "min_weight": 0.0,
     },
     "knowledge": {
         "@misc": "spacy_kcrf.GradedKnowledge.v1",

@@ -22,11 +22,16 @@ def make_lbfgs(c1: float, c2: float, max_iterations: int, min_count: int) -> Any
 
 @registry.misc("spacy_kcrf.Ftrl.v1")
 def make_ftrl(
-    epochs: int, learn_rate: float, dropout: float, c1: float, min_count: int
+    epochs: int,
+    learn_rate: float,
+    dropout: float,
+    c1: float,
+    min_count: int,
+    min_weight: float,
 ) -> Any:
     from .crf.ftrl import Ftrl
 
-    return Ftrl(epochs, learn_rate, dropout, c1, min_count)
+    return Ftrl(epochs, learn_rate, dropout, c1, min_count, min_weight)
 
 
 @registry.misc("spacy_kcrf.ReliableKnowledge.v1")

@@ -30,6 +30,7 @@ class Ftrl:
     dropout: float
     c1: float
     min_count: int
+    min_weight: float
 
     def __post_init__(self) -> None:
         if not (
@@ -68,7 +69,9 @@ class Ftrl:
                 _update(*active, by_tag * scale, self.learn_rate, self.c1)
                 squares += by_move**2
                 transitions -= TRANSITION_RATE * by_move / np.sqrt(squares)
-        return state[:, WEIGHT].copy(), transitions
+        weights = state[:, WEIGHT].copy()
+        weights[np.ptp(weights, axis=1) < self.min_weight] = 0
+        return weights, transitions
 
 
 @kernel

@@ -1,5 +1,6 @@
 """The knowledge base: key-value pairs, each speaking for a tag."""
 
+import zlib
 from bisect import bisect
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -133,7 +134,7 @@ class KnowledgeBase:
     @cached_property
     def _pairs(self) -> dict[tuple[tuple[str, ...], str], Pair]:
         # Tagging needs only `_features`, so saved pairs are unpacked on first use.
-        rows = srsly.msgpack_loads(self._packed_pairs, use_list=False)
+        rows = srsly.msgpack_loads(zlib.decompress(self._packed_pairs), use_list=False)
         return {row[:2]: Pair(*row) for row in rows}
 
     def to_data(self) -> dict[str, Any]:
@@ -142,7 +143,8 @@ class KnowledgeBase:
                 zip(self.types.names, self.types.templates.texts, strict=True)
             ),
             "grades": self.grades,
-            "pairs": self._packed_pairs or srsly.msgpack_dumps(list(map(tuple, self))),
+            "pairs": self._packed_pairs
+            or zlib.compress(srsly.msgpack_dumps(list(map(tuple, self))), level=1),
             "ids": self._features.keys,
             "features": self._features.values,
         }
