@@ -101,9 +101,10 @@ commands:
   - name: bundle
     help: "Rebuild the bundled model (about 90 minutes on two cores without bfloat16)"
     script:
-      - 'python -m spacy_kcrf teach "${vars.data}/train" "${vars.data}/reviews" --exclude "${vars.data}/test" --exclude "${vars.data}/fresh" --save-teacher training/teacher -o corpus/bundle.jsonl'
-      - "python -m spacy_kcrf convert corpus/bundle.jsonl -o corpus/bundle.spacy"
+      - 'python -m spacy_kcrf teach "${vars.data}/train" "${vars.data}/reviews" --exclude "${vars.data}/test" --exclude "${vars.data}/fresh" --save-teacher training/teacher -o corpus/bundle/taught.jsonl'
+      - "python assets/make_breakdowns.py corpus/bundle/breakdowns.jsonl"
+      - "python -m spacy_kcrf convert corpus/bundle -o corpus/bundle.spacy"
       - 'python -m spacy_kcrf convert assets/test.jsonl -o corpus/sample.spacy'
-      - "python -m spacy train configs/kcrf.cfg -o training/bundle --paths.train corpus/bundle.spacy --paths.dev corpus/sample.spacy --components.kcrf_tagger.optimizer.c1 2.0 --components.kcrf_tagger.optimizer.min_weight 0.09"
+      - "python -m spacy train configs/kcrf.cfg -o training/bundle --paths.train corpus/bundle.spacy --paths.dev corpus/sample.spacy --components.kcrf_tagger.optimizer.c1 2.0 --components.kcrf_tagger.optimizer.min_weight 0.08"
       - "python -c \"import shutil; shutil.copy('training/bundle/model-best/kcrf_tagger/model.kcrf', 'spacy_kcrf/bundled/en_reviews.kcrf')\""
     no_skip: true

@@ -108,7 +108,7 @@ def learning_curve(data: Data, whole: KcrfTagger) -> Iterator[list]:
 def main(
     data_dir: Path,
     teacher: Path = Path("training/teacher"),
-    taught: Path = Path("corpus/bundle.jsonl"),
+    taught: Path = Path("corpus/bundle/taught.jsonl"),
     cache: Path = DEFAULT_CACHE,
 ) -> None:
     data, exact = Data(data_dir, cache), {}

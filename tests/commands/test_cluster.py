@@ -7,6 +7,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 from spacy_kcrf import streaming
+from spacy_kcrf.model import BUNDLED
 from spacy_kcrf.records import Review
 
 
@@ -41,7 +42,8 @@ def test_a_cluster_gives_the_local_result(cli, cluster, command, output, file):
     local, remote = (
         Path(side, output, file).read_bytes() for side in ("local", "dask")
     )
-    assert local == remote and b"iPad" in local
+    assert local == remote != BUNDLED.read_bytes()
+    assert file or b"iPad" in local
 
 
 def test_a_cluster_builds_the_local_index(cli, cluster):

@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -104,7 +105,9 @@ def test_a_stopped_run_leaves_no_output_that_looks_complete(cli, texts, stop):
         "-o",
         "out.jsonl",
     ]
-    with subprocess.Popen(command) as run:
+    # A shell's background job, as CI may be, inherits an ignored SIGINT.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, preexec_fn=listen) as run:
         while run.poll() is None and not list(Path().glob("*.unfinished/*.part")):
             time.sleep(0.01)
         run.send_signal(stop)
