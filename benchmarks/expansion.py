@@ -5,8 +5,10 @@ its training saw no text of the three categories. SETS_DIR gives the off-topic t
 """
 
 from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import islice
 from pathlib import Path
+from warnings import warn
 
 import typer
 
@@ -16,6 +18,7 @@ from spacy_kcrf.records import Review
 from spacy_kcrf.sets.ensemble import rank_by_ensemble
 from spacy_kcrf.sets.expansion import expand
 from spacy_kcrf.sets.index import SetIndex
+from spacy_kcrf.sets.parsing import load_indexing_pipeline
 from spacy_kcrf.tagger import KcrfTagger
 
 from .cer import DEFAULT_CACHE, OUT_OF_DOMAIN, Data, categories, mean, new_tagger, of
@@ -33,11 +36,17 @@ SHOWN = 10
 Adapt = Callable[[str], KcrfTagger]
 
 
+@cache
+def set_of(data: Data, category: str) -> list:
+    texts = (review.text for review in of(data.reviews, category))
+    index = SetIndex.from_docs(load_indexing_pipeline(None, "names").pipe(texts))
+    names = expand(index, rank_by_ensemble, {"": SEEDS[category]}, notify=warn)[""]
+    return [*SEEDS[category], *names]
+
+
 def with_set(data: Data, tagger: KcrfTagger, category: str) -> KcrfTagger:
-    index = SetIndex.from_docs(data.docs(of(data.reviews, category)))
-    names = expand(index, rank_by_ensemble, {"": SEEDS[category]})[""]
     copy = new_tagger(tagger.crf_model)
-    copy.add_names([*SEEDS[category], *names])
+    copy.add_names(set_of(data, category))
     return copy
 
 

@@ -1,5 +1,6 @@
 """The `spacy-kcrf` command. Commands import spaCy only once they run."""
 
+import gc
 import sys
 
 import typer
@@ -29,8 +30,13 @@ for command in (
 
 
 def main() -> None:
+    # Importing spaCy and Numba makes many objects that live to the end, and the
+    # collector would scan them again and again.
+    gc.set_threshold(100_000)
     try:
         app(prog_name="spacy-kcrf")
     except (KcrfError, OSError) as error:
         say(f"Error: {error}")
         sys.exit(1)
+    finally:
+        gc.freeze()
