@@ -101,6 +101,9 @@ class Model:
         for (start, end, label), score, verdict in zip(
             spans.bounds.tolist(), spans.scores.tolist(), verdicts, strict=True
         ):
+            start, end = sheet.tokens.stripped(start, end)
+            if start == end:
+                continue
             while bounds[doc + 1] <= start:
                 doc += 1
             offset = bounds[doc]

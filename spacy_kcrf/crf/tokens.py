@@ -36,6 +36,14 @@ class Tokens(NamedTuple):
         rows = self.table[start:end, :TAG].tolist()
         return "".join(self.strings[orth] + " " * space for orth, space in rows).strip()
 
+    def stripped(self, start: int, end: int) -> tuple[int, int]:
+        """Leave out white space at the edges: spaCy makes a no-break space a token."""
+        while start < end and self.strings[self.table.item(start, ORTH)].isspace():
+            start += 1
+        while start < end and self.strings[self.table.item(end - 1, ORTH)].isspace():
+            end -= 1
+        return start, end
+
     def pack(self) -> "PackedTokens":
         values, codes = np.unique(self.table, return_inverse=True)
         codes = codes.reshape(self.table.shape).astype(np.min_scalar_type(len(values)))

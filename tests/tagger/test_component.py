@@ -151,3 +151,9 @@ def test_spacy_imports_little_of_it(python):
     loaded = set(python("-c", code).split())
     assert "spacy_kcrf.tagger" in loaded
     assert not loaded & {"numba", "scipy.sparse", "pycrfsuite", "spacy_kcrf.model"}
+
+
+def test_no_span_starts_or_ends_with_white_space(nlp):
+    text = "Works with my Galaxy S4 but not with my iPad Air.".replace(" ", "\xa0")
+    doc = nlp(text)
+    assert [span.text for span in doc.spans["kcrf"]] == ["Galaxy\xa0S4", "iPad\xa0Air"]
