@@ -25,7 +25,8 @@ def main(
         ours = name.startswith(("tag", "bundled"))
         point = rates[name], scores[name]
         axes.plot(*point, "o" if ours else "s", color="#0b5cad" if ours else "#666")
-        axes.annotate(name, point, (0, 7), textcoords="offset points", ha="center")
+        lift = -15 if name in ("spaCy ner", "bundled, everything parsed") else 7
+        axes.annotate(name, point, (0, lift), textcoords="offset points", ha="center")
     axes.set(xscale="log", xlabel="tokens per second, from raw text on one core")
     axes.set(ylabel="exact F1")
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
