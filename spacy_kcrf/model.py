@@ -126,10 +126,10 @@ class Model:
         if not corpus.n_tokens:
             raise InputError("There is no text to learn from: the reviews are empty.")
         if self.lexicon.classes:
-            if self.lexicon.classes.is_foreign(corpus.words()):
+            classes = self.lexicon.classes.expanded(corpus.words())
+            if classes is None:
                 note = "skipped, since this text's words are unlike the training text's"
                 return self, [Round(1 + knowledge.last_round, [], [], note)]
-            classes = self.lexicon.classes.expanded(corpus.words())
             corpus = Corpus(corpus.batches, Lexicon(self.lexicon.stop_words, classes))
         grown, rounds = self.expander.expand(knowledge, self.crf, self.scheme, corpus)
         if grown is knowledge:

@@ -82,15 +82,16 @@ class WordClasses:
         """Return (words, levels), with 0 for a word that has no class."""
         return self._table[_spread(words)]
 
-    def is_foreign(self, text: Iterable[np.ndarray]) -> bool:
-        """Whether so many words are unknown that it must be another kind of text."""
-        unknown = np.concatenate([self.of(words)[:, 0] == 0 for words in text])
-        return bool(unknown.mean() > FOREIGN_SHARE + FOREIGN_PER_RARE * self.rare_share)
+    def expanded(self, text: Iterable[np.ndarray]) -> "WordClasses | None":
+        """Place each word that is new, or that `text` uses more than any before.
 
-    def expanded(self, text: Iterable[np.ndarray]) -> "WordClasses":
-        """Place each word that is new, or that `text` uses more than any before."""
+        Returns None if so many words are unknown that it must be another kind of text.
+        """
         words, counts, numbers = _number_words(text)
         earlier = KeyTable(_spread(self.words), self.counts)[_spread(words)]
+        unknown_share = counts[earlier == 0].sum() / counts.sum()
+        if unknown_share > FOREIGN_SHARE + FOREIGN_PER_RARE * self.rare_share:
+            return None
         chosen = np.flatnonzero((counts >= MIN_COUNT) & (counts > earlier))
         ppmi = _ppmi(
             _context_counts(words, numbers, self.contexts)[chosen], self.context_shares
