@@ -7,7 +7,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 from spacy_kcrf import streaming
-from spacy_kcrf.model import BUNDLED
+from spacy_kcrf.model import BUNDLED, FORMAT, Model
 from spacy_kcrf.records import Review
 
 
@@ -43,7 +43,11 @@ def test_a_cluster_gives_the_local_result(cli, cluster, command, output, file):
         Path(side, output, file).read_bytes() for side in ("local", "dask")
     )
     assert local == remote != BUNDLED.read_bytes()
-    assert file or b"iPad" in local
+    if file:
+        pairs = Model.from_data(FORMAT.loads(local)).knowledge
+        assert any("iPad" in pair.example for pair in pairs if pair.round)
+    else:
+        assert b"iPad" in local
 
 
 def test_a_cluster_builds_the_local_index(cli, cluster):

@@ -33,8 +33,11 @@ def test_entities_verdicts_and_gaps_survive_the_file(tmp_path, nlp):
     doc, *others = load(tmp_path / "train.spacy", nlp)
     assert [span.text for span in doc.spans["kcrf"]] == ["S3", "D90"]
     assert [t.ent_iob_ for t in doc] == ["O", "B", "O", "O", "B", "O", "", "O"]
-    assert doc.spans["kcrf"].attrs["verdicts"] == ["works", None]
-    assert doc.spans["kcrf"].attrs["category"] == "cards"
+    assert doc.spans["kcrf"].attrs == {
+        "verdicts": ["works", None],
+        "category": "cards",
+        "offsets": [[5, 7, "X"], [12, 15, "X"]],
+    }
     assert [other.text for other in others] == ["", "a\0b"]
 
 
